@@ -20,7 +20,7 @@ my $UNAVAILABLE = 3;    # the status of tests/lab/build when the host lacks some
 
 # A test gets the guest that it asks for, whatever the caller's environment holds.
 my @SETTINGS = qw(LINUX GUEST SOCKETS CORES DIES NODES MEMORY CHANNELS UNMAPPED LATE_SOCKETS HBM
-  TRAFFIC LLC_KIB SHARE TIMEOUT SIM UNCORE SIM_ARGS CPU_EXTRA APPEND ACCEL KERNEL);
+  TRAFFIC LLC_KIB CLOCK SHARE TIMEOUT SIM UNCORE SIM_ARGS CPU_EXTRA APPEND ACCEL KERNEL);
 
 my @KERNELS = qw(6.12 6.1);
 my $linux   = $KERNELS[0];    # what boot() uses unless its settings name another
