@@ -56,7 +56,23 @@ void add_joined(struct memctl_text *text, const json_t *strings, const char *sep
     const json_t *string = NULL;
 
     FOR_EACH (string, strings)
-        memctl_text_add(text, "%s%s", string_at > 0 ? separator : "", json_string_value(string));
+        if (json_is_string(string))
+            memctl_text_add(text, "%s%s", string_at > 0 ? separator : "",
+                            json_string_value(string));
+}
+
+char *join_strings(const json_t *strings, const char *separator)
+{
+    const json_t *string = NULL;
+    size_t size = 1;
+
+    FOR_EACH (string, strings)
+        size += json_string_length(string) + strlen(separator);
+
+    struct memctl_text text = memctl_text_over(allocate(size), size);
+
+    add_joined(&text, strings, separator);
+    return text.data;
 }
 
 void print_report(json_t *report, bool is_json, void (*print)(const json_t *report))

@@ -32,6 +32,9 @@ double number_at(const json_t *object, const char *key);
 /* Appends an array's strings to a text, with a separator between them. */
 void add_joined(struct memctl_text *text, const json_t *strings, const char *separator);
 
+/* Returns an array's strings with a separator between them, whatever their length.  Free it. */
+char *join_strings(const json_t *strings, const char *separator);
+
 /* Prints a report on standard output, as JSON or else through `print`, and frees it. */
 void print_report(json_t *report, bool is_json, void (*print)(const json_t *report));
 

@@ -2,9 +2,11 @@
 #include "common/text.h"
 
 #include <jansson.h>
+#include <locale.h>
 #include <math.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <wchar.h>
 
 enum {
     USUAL_WIDTH = 100,
@@ -14,7 +16,9 @@ enum {
 /* Returns the length of the UTF-8 sequence that starts the text, or 0 if none does. */
 static size_t sequence_length(const char *text)
 {
-    for (size_t length = 1; length <= 4 && text[length - 1]; length++) {
+    if ((unsigned char)*text < 0x80)
+        return 1;
+    for (size_t length = 2; length <= 4 && text[length - 1]; length++) {
         json_t *valid = json_stringn(text, length);
 
         if (valid) {
@@ -51,6 +55,29 @@ char *clean_text(const char *text, bool is_one_line)
     return copy;
 }
 
+/* The program's own locale stays "C", so that numbers are written alike everywhere. */
+static int width_of_start(const char *text, size_t length)
+{
+    static locale_t utf8;
+    wchar_t *wide = allocate((length + 1) * sizeof(*wide));
+
+    if (!utf8)
+        utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+
+    locale_t before = uselocale(utf8);
+    const size_t n = mbsnrtowcs(wide, &text, length, length, &(mbstate_t){0});
+    const int width = n <= length ? wcswidth(wide, n) : -1;
+
+    uselocale(before);
+    free(wide);
+    return width < 0 ? (int)length : width;
+}
+
+int text_width(const char *text)
+{
+    return width_of_start(text, strlen(text));
+}
+
 int width_of(int fd)
 {
     struct winsize size;
@@ -69,14 +96,15 @@ void print_wrapped_to(FILE *file, int width, int column, int indent, const char 
 {
     for (bool is_first = true; *text; is_first = false) {
         const int length = (int)strcspn(text, " ");
-        const bool breaks = column > indent && (is_first || column + 1 + length >= width);
+        const int n_columns = width_of_start(text, (size_t)length);
+        const bool breaks = column > indent && (is_first || column + 1 + n_columns >= width);
 
         if (breaks) {
             fputc('\n', file);
             column = 0;
         }
-        column +=
-            fprintf(file, "%*s%.*s", is_first || breaks ? indent - column : 1, "", length, text);
+        column += fprintf(file, "%*s", is_first || breaks ? indent - column : 1, "") + n_columns;
+        fwrite(text, 1, (size_t)length, file);
         text += length;
         text += strspn(text, " ");
     }

@@ -11,6 +11,9 @@
  */
 char *clean_text(const char *text, bool is_one_line);
 
+/* Returns the columns that a terminal gives to a line of clean text. */
+int text_width(const char *text);
+
 /* Returns the columns of the terminal behind a descriptor, or else a width that suits a file. */
 int width_of(int fd);
 

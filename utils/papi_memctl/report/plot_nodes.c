@@ -33,26 +33,16 @@ static double offset_of(const struct chart *chart, const struct node *node)
     return isnan(node->start) ? 0 : node->start - chart->origin;
 }
 
-/* Returns the node's highest bandwidth, or NaN if it has nothing to draw. */
-static double highest_of(const struct node *node)
-{
-    double highest = NAN;
-
-    for (size_t i = 0; i < node->series->n_points; i++)
-        highest = fmax(highest, series_rate_of(node->series, i));
-    return highest;
-}
-
 static void measure(struct chart *chart)
 {
     const struct records *records = chart->records;
 
     for (size_t i = 0; i < records->n_nodes; i++)
-        if (!isnan(highest_of(&records->nodes[i])))
+        if (!isnan(series_highest(&records->nodes[i].series)))
             chart->origin = fmin(chart->origin, records->nodes[i].start);
     for (size_t i = 0; i < records->n_nodes; i++) {
         const struct node *node = &records->nodes[i];
-        const double highest = highest_of(node);
+        const double highest = series_highest(&node->series);
 
         if (isnan(highest))
             continue;
@@ -64,33 +54,13 @@ static void measure(struct chart *chart)
 
 /* ---- A node's line ---- */
 
-/* Each point is a level line; one that was not counted leaves a gap. */
-static void print_node_data(FILE *script, const struct chart *chart, size_t line,
-                            const struct node *node)
-{
-    const struct series *series = node->series;
-    const double offset = offset_of(chart, node);
-
-    fprintf(script, "$line%zu << END\n", line);
-    for (size_t i = 0; i < series->n_points; i++) {
-        const double rate = series_rate_of(series, i);
-
-        if (isnan(rate))
-            fputc('\n', script);
-        else
-            fprintf(script, "%.6f %.6g\n%.6f %.6g\n", offset + series_start_of(series, i), rate,
-                    offset + series->points[i].end, rate);
-    }
-    fputs("END\n", script);
-}
-
 /* Later lines are thinner, so that those of nodes that agree all stay visible. */
 static void print_node_line(FILE *script, size_t line, size_t n_lines, const char *role,
                             const struct node *node)
 {
     const char *remark = node->traffic.status == TRAFFIC_NOT_COUNTED ? " (gaps)" : "";
 
-    if (isnan(highest_of(node))) {
+    if (isnan(series_highest(&node->series))) {
         fputs(", NaN with lines linecolor '#ffffff'", script);
         remark = " (not counted)";
     } else {
@@ -115,7 +85,7 @@ static void print_range_data(FILE *script, const struct chart *chart)
 
         for (size_t at = 0; at < N_STEPS; at++) {
             const double from = (double)at * length - offset_of(chart, node);
-            const double rate = series_mean(node->series, from, from + length, &cursor);
+            const double rate = series_mean(&node->series, from, from + length, &cursor);
             struct step *step = &steps[at];
 
             if (!isnan(rate))
@@ -165,8 +135,11 @@ static void print_script(FILE *script, const void *context)
     const size_t n_lines = is_many ? find_extremes(records, lines) : records->n_nodes;
 
     for (size_t i = 0; i < n_lines; i++) {
+        MEMCTL_TEXT(name, 32);
+
+        memctl_text_add(&name, "line%zu", i);
         lines[i] = is_many ? lines[i] : &records->nodes[i];
-        print_node_data(script, chart, i, lines[i]);
+        series_print(&lines[i]->series, script, name.data, offset_of(chart, lines[i]));
     }
     if (is_many)
         print_range_data(script, chart);

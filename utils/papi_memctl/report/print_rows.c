@@ -1,38 +1,48 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* A report as CSV. */
-#include "common/csv.h"
+#include "common/columns.h"
 #include "report/print.h"
 #include "report/traffic.h"
 
-static const char *const columns[] = {
-    "socket",         "status",          "seconds",
-    "read_bytes",     "write_bytes",     "total_bytes",
-    "read_bandwidth", "write_bandwidth", "total_bandwidth",
-    "peak_share",     "node_imbalance",  "socket_imbalance",
-    "nodes",          "counted_nodes",   "threads",
-    "calls",          "all_calls",       "longest_seconds",
-    "coverage",       "flops",           "gflops_per_second",
-    "flops_per_byte", "start",           "file",
-    "error",
+/* Programs rely on the order, so a new column goes at the end. */
+static const struct column columns[] = {
+    {.key = "type"},
+    {.key = "name", .is_quoted = true},
+    {.key = "socket"},
+    {.key = "status", .is_quoted = true},
+    {.key = "seconds"},
+    {.key = "read_bytes"},
+    {.key = "write_bytes"},
+    {.key = "total_bytes"},
+    {.key = "read_bandwidth"},
+    {.key = "write_bandwidth"},
+    {.key = "total_bandwidth"},
+    {.key = "peak_share"},
+    {.key = "node_imbalance"},
+    {.key = "socket_imbalance"},
+    {.key = "nodes"},
+    {.key = "counted_nodes"},
+    {.key = "threads"},
+    {.key = "calls"},
+    {.key = "all_calls"},
+    {.key = "longest_seconds"},
+    {.key = "coverage"},
+    {.key = "flops"},
+    {.key = "gflops_per_second"},
+    {.key = "flops_per_byte"},
+    {.key = "start", .is_quoted = true},
+    {.key = "file", .is_quoted = true},
+    {.key = "error", .is_quoted = true},
 };
 
 static void print_row(const char *type, const char *name, const json_t *row)
 {
-    printf("%s,", type);
-    if (*name)
-        csv_print_text(stdout, name);
-    for (size_t i = 0; i < MEMCTL_COUNT(columns); i++) {
-        const json_t *value = json_object_get(row, columns[i]);
+    struct columns csv = {
+        .file = stdout, .separator = ",", .at = columns, .n = MEMCTL_COUNT(columns)};
 
-        putchar(',');
-        if (json_is_integer(value))
-            printf("%" JSON_INTEGER_FORMAT, json_integer_value(value));
-        else if (json_is_real(value))
-            printf("%.12g", json_real_value(value));
-        else if (json_is_string(value))
-            csv_print_text(stdout, json_string_value(value));
-    }
-    putchar('\n');
+    columns_text(&csv, type);
+    columns_text(&csv, name);
+    columns_row(&csv, row, NULL, NULL);
 }
 
 void print_rows(const json_t *report)
@@ -40,10 +50,8 @@ void print_rows(const json_t *report)
     const json_t *row = NULL;
     const json_t *socket = NULL;
 
-    fputs("type,name", stdout);
-    for (size_t i = 0; i < MEMCTL_COUNT(columns); i++)
-        printf(",%s", columns[i]);
-    putchar('\n');
+    columns_heading(&(struct columns){
+        .file = stdout, .separator = ",", .at = columns, .n = MEMCTL_COUNT(columns)});
     FOR_EACH (row, json_object_get(report, "nodes")) {
         print_row("node", row_label(row), row);
         FOR_EACH (socket, json_object_get(row, "sockets"))

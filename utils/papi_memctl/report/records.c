@@ -134,8 +134,10 @@ static int take_total(struct node *node, const json_t *record)
     read_sockets(node, record);
     if (node_lacks_ranks(node))
         mark_partial(node);
-    if (node->series && node->series->n_points == 0)
-        series_add(node->series, node->traffic.seconds, (double)node->traffic.bytes[BYTES_IN_ALL]);
+    if (node->series.n_points == 0)
+        series_add(&node->series,
+                   (struct series_point){node->traffic.seconds,
+                                         (double)node->traffic.bytes[BYTES_IN_ALL], NAN});
     return EXIT_YES;
 }
 
@@ -145,15 +147,8 @@ static void take_interval(struct node *node, const json_t *record)
 
     read_traffic(record, MEMCTL_ANY, &traffic);
 
-    const double end = number_at(record, "time");
-    const double bytes = (double)traffic.bytes[BYTES_IN_ALL];
-
-    /* The sliver after the last whole interval would be drawn as a spike. */
-    if (traffic.seconds < node->last_interval / 4 && !isnan(bytes))
-        series_extend(node->series, end, bytes);
-    else
-        series_add(node->series, end, bytes);
-    node->last_interval = traffic.seconds;
+    series_add(&node->series, (struct series_point){number_at(record, "time"),
+                                                    (double)traffic.bytes[BYTES_IN_ALL], NAN});
 }
 
 static struct node *add_node(struct records *records, const char *file, const char *host)
@@ -166,7 +161,7 @@ static struct node *add_node(struct records *records, const char *file, const ch
     records->nodes[records->n_nodes] = (struct node){
         .file = must(strdup(file)),
         .host = *host ? must(strdup(host)) : NULL,
-        .series = records->keeps_series ? allocate(sizeof(struct series)) : NULL,
+        .series = {.max_points = 512},
     };
     return &records->nodes[records->n_nodes++];
 }
@@ -222,7 +217,7 @@ int records_take(struct records *records, const char *file, const json_t *record
         return refuse_repeat(node, file, record);
     if (strcmp(type, "total") == 0)
         return take_total(node, record);
-    if (node->series)
+    if (records->keeps_series)
         take_interval(node, record);
     return EXIT_YES;
 }
@@ -257,7 +252,7 @@ void records_free(struct records *records)
         free(node->host);
         json_decref(node->total);
         free(node->sockets);
-        free(node->series);
+        series_free(&node->series);
     }
     free(records->nodes);
     json_decref(records->index);

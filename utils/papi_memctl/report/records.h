@@ -3,7 +3,7 @@
 #ifndef REPORT_RECORDS_H
 #define REPORT_RECORDS_H
 
-#include "report/series.h"
+#include "common/series.h"
 #include "report/traffic.h"
 
 struct node_socket {
@@ -19,8 +19,7 @@ struct node {
     struct traffic traffic;
     struct node_socket *sockets;
     size_t n_sockets;
-    double last_interval;  /* the length of the series' last one; 0 if it has none */
-    struct series *series; /* NULL unless it is kept */
+    struct series series;
 };
 
 struct records {
