@@ -1,10 +1,18 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* Puts the layers together. */
-#include "memctl.h"
+#include <stdlib.h>
 
+#include "base/trace.h"
+#include "core.h"
+#include "count/once.h"
+#include "source/broker/client.h"
 #include "source/broker/router.h"
 #include "source/group_cache.h"
 #include "source/mmio/mmio.h"
+#include "source/perf.h"
+#include "source/room.h"
+#include "source/shared/obstacle.h"
+#include "topology/discover.h"
 
 /* Each of these fills in a machine that has only its `host`, and gives its source if it has one. */
 typedef int finder(struct memctl_machine *machine, struct memctl_source **source);
@@ -47,19 +55,16 @@ static int fill_core(struct memctl *core, const struct memctl_host *host, const 
     return status == MEMCTL_OK ? memctl_catalog_create(machine, &core->catalog) : status;
 }
 
-/* Looking around meets files and boxes that are absent, which is no failure of the caller's. */
 static int open_core(const struct memctl_host *host, const char *target, finder *find,
                      struct memctl **result)
 {
     struct memctl *core = calloc(1, sizeof(*core));
-    MEMCTL_TEXT(earlier_reason, MEMCTL_REASON_SIZE);
 
     *result = NULL;
     if (!core)
         return MEMCTL_FAIL_NO_MEMORY();
     core->source = &core->planner;
     memctl_trace_configure();
-    memctl_text_add(&earlier_reason, "%s", memctl_reason());
 
     const int status = fill_core(core, host, target, find);
 
@@ -67,7 +72,6 @@ static int open_core(const struct memctl_host *host, const char *target, finder 
         memctl_close(core);
         return status;
     }
-    memctl_set_reason("%s", earlier_reason.data);
     *result = core;
     return MEMCTL_OK;
 }
@@ -124,13 +128,29 @@ void memctl_at_fork(struct memctl *core, enum memctl_fork_stage stage)
         core->source->ops->at_fork(core->source, stage);
 }
 
-const char *memctl_route(const struct memctl *core)
+/* ---- How counts are obtained ---- */
+
+enum memctl_access memctl_access(const struct memctl *core)
 {
-    return core->source->ops ? core->source->ops->route(core->source) : NULL;
+    return core->source->ops ? core->source->ops->route(core->source) : MEMCTL_ACCESS_NONE;
 }
 
-int memctl_probe_room(const struct memctl *core, const struct memctl_box *box,
-                      const struct memctl_request *request, enum memctl_room *room)
+void memctl_locate_broker(const struct memctl_host *host, struct memctl_text *path)
 {
-    return memctl_source_probe_room(core->source, box, request, room);
+    memctl_broker_path(host, path);
+}
+
+bool memctl_find_obstacle(const struct memctl *core, struct memctl_text *cause,
+                          struct memctl_text *remedy)
+{
+    if (!memctl_sharing_obstacle(core->machine, cause))
+        return false;
+    memctl_text_add(remedy, MEMCTL_SHARING_REMEDY);
+    return true;
+}
+
+int memctl_probe_room(const struct memctl *core, size_t box, const struct memctl_request *request,
+                      enum memctl_room *room)
+{
+    return memctl_source_probe_room(core->source, &core->machine->boxes[box], request, room);
 }

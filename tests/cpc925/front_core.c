@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* The scenarios without PAPI, for the sanitizers and for big-endian code. */
 #include "front.h"
-#include "memctl.h"
+#include "tables.h"
 #include "scratch.h"
 
 struct front_set {
@@ -51,10 +51,11 @@ struct front_set *front_new(const char *names)
     char *copy = strdup(names);
     size_t slot = 0;
 
-    must(memctl_set_create(core->source, (struct memctl_options){.attached_socket = MEMCTL_ANY},
-                           &set->set));
+    must(
+        memctl_set_create(core, (struct memctl_options){.attached_socket = MEMCTL_ANY}, &set->set));
     for (char *rest = copy; rest; set->n++) {
-        must(memctl_parse(core->catalog, strsep(&rest, " "), &set->requests[set->n]));
+        must(memctl_request_create(core, strsep(&rest, " "), MEMCTL_FOR_COUNTING,
+                                   &set->requests[set->n]));
         must(memctl_set_add(set->set, set->requests[set->n], &slot));
     }
     free(copy);

@@ -6,8 +6,9 @@
  */
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 
-#include "memctl.h"
+#include "core.h"
 
 int main(int argc, char **argv)
 {

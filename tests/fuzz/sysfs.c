@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "fuzz_targets.h"
-#include "topology/sysfs.h"
+#include "base/sysfs.h"
 
 static int check_rising(void *last, int number)
 {

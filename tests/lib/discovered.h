@@ -3,7 +3,11 @@
 #ifndef TESTS_DISCOVERED_H
 #define TESTS_DISCOVERED_H
 
-#include "memctl.h"
+#include "base/clock.h"
+#include "base/sysfs.h"
+#include "core.h"
+#include "names/describe.h"
+#include "topology/discover.h"
 #include "sysfs_tree.h"
 #include "tap.h"
 

@@ -6,7 +6,8 @@
 #ifndef TESTS_FAKE_SOURCE_H
 #define TESTS_FAKE_SOURCE_H
 
-#include "memctl.h"
+#include "base/clock.h"
+#include "core.h"
 #include "tap.h"
 
 #define US MEMCTL_MICROSECOND
@@ -203,6 +204,8 @@ static void fake_close(void)
     memctl_set_destroy(fake.set);
     while (fake.n_requests > 0)
         free(fake.requests[--fake.n_requests]);
+    if (fake.core)
+        fake.core->source = &fake.core->planner;
     memctl_close(fake.core);
     fake =
         (struct fake){.now = SECONDS, .speed_ppm = 1000000, .turn_ns = 4 * MS, .read_ns = 20 * US};
@@ -231,8 +234,11 @@ static void fake_start(const char *target, const char *names, bool is_multiplexe
     fake_must(memctl_open_target(target, &fake.core));
     fake_set_turn(fake.turn_ns);
     fake.source = (struct memctl_source){&ops, fake.core->machine};
-    fake_must(memctl_set_create(&fake.source, (struct memctl_options){is_multiplexed, MEMCTL_ANY},
-                                &fake.set));
+    fake.core->source = &fake.source;
+    fake_must(memctl_set_create(
+        fake.core,
+        (struct memctl_options){.is_multiplexed = is_multiplexed, .attached_socket = MEMCTL_ANY},
+        &fake.set));
     snprintf(copy, sizeof copy, "%s", names);
     for (char *rest = copy; rest; fake.n_requests++) {
         fake_must(

@@ -10,7 +10,10 @@
 #include <sys/mman.h>
 
 #include "broker_checks.h"
-#include "memctl.h"
+#include "base/clock.h"
+#include "base/sysfs.h"
+#include "source/broker/bpf.h"
+#include "source/broker/client.h"
 #include "tap.h"
 
 enum {

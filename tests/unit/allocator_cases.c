@@ -182,7 +182,7 @@ static bool counts_every_event(void)
 static void check_whole_table(const char *target)
 {
     use_target(target);
-    if (!memctl_machine_can_rotate(catalog->machine))
+    if (!memctl_has_perf_driver(catalog->machine))
         return;
     for (size_t i = 0; i < catalog->n_entries && planning.n < MEMCTL_MAX_EVENTS; i++)
         if (catalog->entries[i].is_countable)

@@ -2,7 +2,8 @@
 /* The register back end's own calls, on a file of zeros in the invented layout A. */
 #include "../cpc925/map_text.h"
 #include "source/mmio/mmio.h"
-#include "memctl.h"
+#include "base/clock.h"
+#include "core.h"
 #include "tap.h"
 
 static const struct memctl_group_ops *const backend = &memctl_mmio_ops;

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* Other tools' spellings, the hints for misspelled names, and which names are foreign. */
-#include "memctl.h"
+#include "core.h"
 #include "sysfs_tree.h"
 #include "tap.h"
 

@@ -16,7 +16,6 @@ static void begin(const char *const *events)
 {
     fake_start("snbep", "READS", false);
     memctl_set_stop(fake.set);
-    fake.core->source = &fake.source;
     fake.read_ns = 0;
     fake_rate(10);
     selection = (struct selection){.core = fake.core};
@@ -31,7 +30,6 @@ static void end(void)
 {
     counting_close(&counting);
     selection_free(&selection);
-    fake.core->source = &fake.core->planner;
     fake_close();
 }
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* The parsers of the kernel's lists, formats and scales. */
 #include "base/bits.h"
-#include "topology/sysfs.h"
+#include "base/sysfs.h"
 #include "seeded.h"
 #include "tap.h"
 

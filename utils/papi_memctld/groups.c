@@ -4,8 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "inventory.h"
-
 static struct group *running; /* all that are not retired */
 
 static bool is_on(const struct group *group, const struct memctl_box *box)

@@ -9,6 +9,7 @@
 
 #include <sys/types.h>
 
+#include "inventory.h"
 #include "program.h"
 #include "request.h"
 

@@ -3,7 +3,13 @@
 #ifndef MEMCTLD_INVENTORY_H
 #define MEMCTLD_INVENTORY_H
 
-#include "memctl.h"
+#include "base/array.h"
+#include "base/clock.h"
+#include "base/sysfs.h"
+#include "source/broker/client.h"
+#include "source/perf.h"
+#include "source/room.h"
+#include "topology/discover.h"
 
 struct inventory {
     struct memctl_machine machine;

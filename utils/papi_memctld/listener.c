@@ -11,7 +11,9 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "memctl.h"
+#include "base/error.h"
+#include "source/broker/protocol.h"
+#include "tables.h"
 
 /* See sd_listen_fds(3). */
 enum {

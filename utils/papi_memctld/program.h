@@ -3,7 +3,7 @@
 #ifndef MEMCTLD_PROGRAM_H
 #define MEMCTLD_PROGRAM_H
 
-#include "memctl.h"
+#include "source/broker/bpf.h"
 
 /* Programs reach perf events through a map, which keeps them alive even after the broker's death.
  */

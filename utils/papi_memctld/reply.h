@@ -3,7 +3,7 @@
 #ifndef MEMCTLD_REPLY_H
 #define MEMCTLD_REPLY_H
 
-#include "memctl.h"
+#include "source/broker/client.h"
 
 struct reply {
     struct memctl_v2_reply message; /* of which version 1 sends only `common` */

@@ -3,7 +3,7 @@
 #ifndef MEMCTLD_REQUEST_H
 #define MEMCTLD_REQUEST_H
 
-#include "memctl.h"
+#include "source/broker/client.h"
 
 /* A group that may be opened. */
 struct wanted_group {

@@ -150,7 +150,7 @@ int memctl_conflict_refuse(const struct memctl_machine *machine,
             &rest, "remove one of them, since this driver's counters cannot take turns together");
     else if (is_multiplexed)
         memctl_text_add(&rest, "put one of them in another :group, or in none");
-    else if (memctl_machine_can_rotate(machine))
+    else if (memctl_has_perf_driver(machine))
         memctl_text_add(&rest, "remove one of them, or multiplex the set (PAPI_set_multiplex)");
     else
         memctl_text_add(&rest, "remove one of them, and count it in another run");

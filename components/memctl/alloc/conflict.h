@@ -6,24 +6,11 @@
 #include "../names/request.h"
 #include "pass.h"
 
-enum {
-    MEMCTL_RESOURCE_SIZE = 160
-};
-
 /* What one event needs of one box. */
 struct memctl_event_needs {
     const struct memctl_request *request;
     size_t position; /* in the plan's input */
     struct memctl_needs needs;
-};
-
-/* Events that cannot be counted together, and the counters or register that they collide on. */
-struct memctl_conflict {
-    size_t n_events;
-    const struct memctl_request *events[MEMCTL_MAX_NEEDS + 1]; /* in the input's order */
-    const struct memctl_box *box;                              /* the first on which they collide */
-    char resource[MEMCTL_RESOURCE_SIZE];
-    bool is_register;
 };
 
 /* Finds a smallest colliding subset of events that do not fit together.  Overwrites `events`. */

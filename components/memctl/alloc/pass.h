@@ -8,22 +8,6 @@
 
 #include "../events/need.h"
 
-struct memctl_counter {
-    uint64_t words[MEMCTL_WORDS]; /* what is opened, with the merged registers */
-    uint64_t own[MEMCTL_WORDS];   /* the same without the shared registers */
-    uint32_t top_rate;
-    uint8_t index;   /* of a hardware counter that may hold it; the kernel may pick another */
-    bool is_carrier; /* there only to have a register written */
-};
-
-/* What a box is programmed with.  Registers are placed as they travel in an encoding. */
-struct memctl_pass {
-    size_t n_counters;
-    struct memctl_counter counters[MEMCTL_MAX_COUNTERS];
-    uint64_t value[MEMCTL_MAX_REGISTERS];
-    uint64_t written[MEMCTL_MAX_REGISTERS];
-};
-
 /* What passes that are already running have taken of a box.  Zeroed, it is an idle box. */
 struct memctl_occupancy {
     uint8_t counters;

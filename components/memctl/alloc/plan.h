@@ -9,10 +9,6 @@
 
 #include "conflict.h"
 
-enum {
-    MEMCTL_MAX_EVENTS = 512
-};
-
 /* The events of a set, and the settings that affect where they are counted. */
 struct memctl_plan_input {
     const struct memctl_request *const *requests; /* NULL elements are skipped */

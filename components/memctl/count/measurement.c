@@ -18,7 +18,7 @@ struct memctl_measurement {
 };
 
 int memctl_measurement_create(struct memctl_source *source, const struct memctl_plan_input *input,
-                              struct memctl_measurement **result)
+                              bool keeps_parts, struct memctl_measurement **result)
 {
     struct memctl_measurement *measurement = calloc(1, sizeof(*measurement));
 
@@ -31,7 +31,8 @@ int memctl_measurement_create(struct memctl_source *source, const struct memctl_
         status = memctl_sampler_init(&measurement->sampler, source, &measurement->plan,
                                      input->is_multiplexed);
     if (status == MEMCTL_OK)
-        status = memctl_sums_init(&measurement->sums, source->machine, input, &measurement->plan);
+        status = memctl_sums_init(&measurement->sums, source->machine, input, &measurement->plan,
+                                  keeps_parts);
     if (status == MEMCTL_OK)
         *result = measurement;
     else
@@ -93,6 +94,12 @@ int memctl_measurement_read(struct memctl_measurement *measurement, struct memct
     return MEMCTL_FAIL(MEMCTL_LOST,
                        "not every pass of this multiplexed set has run yet; measure a longer "
                        "region and read again, or call PAPI_reset and then PAPI_stop to give up");
+}
+
+struct memctl_value memctl_measurement_value_at(const struct memctl_measurement *measurement,
+                                                size_t position, struct memctl_location at)
+{
+    return memctl_sums_value_at(&measurement->sums, position, at);
 }
 
 /* Tools read and then reset at each region's boundary, and mean both to happen at one instant. */

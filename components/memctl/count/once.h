@@ -13,9 +13,6 @@ struct memctl_once_owner {
     atomic_bool is_superseded; /* its thread ended, and another set now counts one of its events */
 };
 
-/* Gives this process's rank on its node, by the launcher's variables; MEMCTL_ANY if none is set. */
-int memctl_local_rank(int *rank);
-
 /*
  * Claims all of an input's ":once" events at one stroke; requests are told apart by their address.
  * Sets `counted[i]` to NULL where another set has the event, or this process is not the first rank.

@@ -5,7 +5,6 @@
 #define MEMCTL_SAMPLER_H
 
 #include "scaling.h"
-#include "value.h"
 
 /* What a sampler knows of one of its groups. */
 struct memctl_account {

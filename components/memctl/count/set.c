@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-#include "set.h"
-
+/* An event set: its events and options, and starting, reading and stopping them together. */
 #include <errno.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "../core.h"
 #include "measurement.h"
 #include "once.h"
 
@@ -24,15 +24,16 @@ struct memctl_set {
     int local_socket;
     struct memctl_once_owner once;
     bool is_running;
+    bool has_parts; /* the values are from the measurement's last read */
 };
 
-int memctl_set_create(struct memctl_source *source, struct memctl_options options,
+int memctl_set_create(const struct memctl *core, struct memctl_options options,
                       struct memctl_set **set)
 {
     *set = calloc(1, sizeof(**set));
     if (!*set)
         return MEMCTL_FAIL_NO_MEMORY();
-    (*set)->source = source;
+    (*set)->source = core->source;
     (*set)->options = options;
     return MEMCTL_OK;
 }
@@ -41,6 +42,7 @@ static void drop_measurement(struct memctl_set *set)
 {
     memctl_measurement_destroy(set->measurement);
     set->measurement = NULL;
+    set->has_parts = false;
 }
 
 /* Stops a set that may not have been read, so its groups are not kept for a restart. */
@@ -126,6 +128,23 @@ size_t memctl_set_slots(const struct memctl_set *set)
     return set->n_slots;
 }
 
+int memctl_set_rotation(const struct memctl_set *set, uint64_t *ns)
+{
+    const struct memctl_kind *kind = &set->source->machine->kinds[0];
+    const struct memctl_plan_input input = input_of(set, set->options);
+    struct memctl_plan plan;
+    const int status = memctl_plan_make(set->source->machine, &input, &plan, NULL);
+
+    if (status != MEMCTL_OK)
+        return status;
+
+    const size_t n_passes = plan.most_mux_groups * memctl_boxes_per_pmu(kind->type);
+
+    *ns = n_passes > 1 ? n_passes * kind->rotation_ns : 0;
+    memctl_plan_free(&plan);
+    return MEMCTL_OK;
+}
+
 /* ---- Starting: what depends on the caller, and on the moment ---- */
 
 static int choose_local_socket(struct memctl_set *set)
@@ -153,7 +172,7 @@ static int choose_counted(struct memctl_set *set)
 
     for (size_t i = 0; i < set->n_slots; i++) {
         counted[i] = set->requests[i];
-        has_once |= counted[i] && counted[i]->scope.is_once;
+        has_once |= counted[i] && counted[i]->scope.is_once && !set->options.ignores_once;
     }
 
     const int status = has_once ? memctl_once_claim(&set->once, &input, counted) : MEMCTL_OK;
@@ -187,7 +206,8 @@ static int prepare_measurement(struct memctl_set *set)
 
     input.requests = set->counted;
     input.local_socket = set->local_socket;
-    return memctl_measurement_create(set->source, &input, &set->measurement);
+    return memctl_measurement_create(set->source, &input, set->options.keeps_parts,
+                                     &set->measurement);
 }
 
 int memctl_set_start(struct memctl_set *set)
@@ -200,6 +220,7 @@ int memctl_set_start(struct memctl_set *set)
     if (status == MEMCTL_OK)
         status = memctl_measurement_start(set->measurement);
     memset(set->values, 0, set->n_slots * sizeof(set->values[0]));
+    set->has_parts = false;
     set->is_running = status == MEMCTL_OK;
     if (status != MEMCTL_OK) {
         const int error = errno;
@@ -220,11 +241,16 @@ void memctl_set_stop(struct memctl_set *set)
 
 /* ---- Reading ---- */
 
+bool memctl_set_is_counting(const struct memctl_set *set)
+{
+    return set->is_running && !atomic_load_explicit(&set->once.is_superseded, memory_order_relaxed);
+}
+
 static int check_counting(const struct memctl_set *set)
 {
     if (!set->is_running)
         return MEMCTL_FAIL(MEMCTL_LOST, "the set is not counting; stop it, and start it again");
-    if (atomic_load_explicit(&set->once.is_superseded, memory_order_relaxed))
+    if (!memctl_set_is_counting(set))
         return MEMCTL_FAIL(MEMCTL_LOST,
                            "the thread that started this set has ended, and another set has taken "
                            "over its ':once' events; stop a set before its thread ends");
@@ -236,6 +262,7 @@ int memctl_set_read(struct memctl_set *set, const struct memctl_value **values)
     const int status = check_counting(set);
 
     *values = set->values;
+    set->has_parts = status == MEMCTL_OK;
     if (status == MEMCTL_OK)
         return memctl_measurement_read(set->measurement, set->values);
     for (size_t i = 0; i < set->n_slots; i++)
@@ -263,4 +290,12 @@ int memctl_set_reset_if_sound(struct memctl_set *set)
 const struct memctl_value *memctl_set_values(const struct memctl_set *set)
 {
     return set->values;
+}
+
+struct memctl_value memctl_set_value_at(const struct memctl_set *set, size_t slot,
+                                        struct memctl_location at)
+{
+    if (!set->has_parts || memctl_location_within(MEMCTL_EVERYWHERE, at))
+        return set->values[slot];
+    return memctl_measurement_value_at(set->measurement, slot, at);
 }

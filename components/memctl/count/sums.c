@@ -9,25 +9,31 @@
 /* One counter's share in one event. */
 struct memctl_sum_term {
     const struct memctl_part *part;
+    const struct memctl_box *box;
     uint32_t position; /* of the event */
     uint32_t ref;
     uint32_t counter;
 };
 
+/* An event, or one box's part of it. */
 struct memctl_sum {
     const struct memctl_request *request; /* NULL in a free position */
     bool is_time;
     bool is_lost;
+    const struct memctl_sum_term *terms;
     size_t n_terms;
-    int64_t highest;          /* since the sampler counted from 0 */
-    uint64_t highest_read_ns; /* how long the reading took that gave `highest` */
-    int64_t base;             /* what `highest` was at the last reset */
+    struct memctl_sum *parts;
+    size_t n_parts;
+    struct memctl_value value; /* of a part, as it was last computed */
+    int64_t highest;           /* since the sampler counted from 0 */
+    uint64_t highest_read_ns;  /* how long the reading took that gave `highest` */
+    int64_t base;              /* what `highest` was at the last reset */
 };
 
 /* ---- Building.  While the sums have no array of terms, these only count. ---- */
 
-static void add_terms(struct memctl_sums *sums, const struct memctl_box_plan *box_plan,
-                      size_t first_ref)
+static void add_terms(struct memctl_sums *sums, const struct memctl_box *box,
+                      const struct memctl_box_plan *box_plan, size_t first_ref)
 {
     for (size_t i = 0; i < box_plan->n_placements; i++) {
         const struct memctl_placement *placement = &box_plan->placements[i];
@@ -39,6 +45,7 @@ static void add_terms(struct memctl_sums *sums, const struct memctl_box_plan *bo
             if (sums->terms) {
                 sums->terms[sums->n_terms] = (struct memctl_sum_term){
                     .part = &event->request->parts[j],
+                    .box = box,
                     .position = (uint32_t)placement->position,
                     .ref = (uint32_t)(first_ref + placement->mux_group),
                 };
@@ -49,12 +56,13 @@ static void add_terms(struct memctl_sums *sums, const struct memctl_box_plan *bo
     }
 }
 
-static void add_all_terms(struct memctl_sums *sums, size_t n_boxes, const struct memctl_plan *plan)
+static void add_all_terms(struct memctl_sums *sums, const struct memctl_machine *machine,
+                          const struct memctl_plan *plan)
 {
     sums->n_terms = 0;
-    for (size_t box = 0, ref = 0; box < n_boxes; box++)
+    for (size_t box = 0, ref = 0; box < machine->n_boxes; box++)
         if (plan->plan_of_box[box]) {
-            add_terms(sums, plan->plan_of_box[box], ref);
+            add_terms(sums, &machine->boxes[box], plan->plan_of_box[box], ref);
             ref += plan->plan_of_box[box]->n_mux_groups;
         }
 }
@@ -64,13 +72,29 @@ static int compare_terms(const void *left, const void *right)
     const struct memctl_sum_term *a = left;
     const struct memctl_sum_term *b = right;
 
-    return (a->position > b->position) - (a->position < b->position);
+    if (a->position != b->position)
+        return a->position > b->position ? 1 : -1;
+    return (a->ref > b->ref) - (a->ref < b->ref);
+}
+
+static void add_parts(struct memctl_sums *sums, struct memctl_sum *event)
+{
+    event->parts = &sums->events[sums->n_events + sums->n_parts];
+    for (size_t i = 0; i < event->n_terms; i++) {
+        if (i == 0 || event->terms[i].box != event->terms[i - 1].box)
+            event->parts[event->n_parts++] =
+                (struct memctl_sum){.request = event->request, .terms = &event->terms[i]};
+        event->parts[event->n_parts - 1].n_terms++;
+    }
+    sums->n_parts += event->n_parts;
 }
 
 int memctl_sums_init(struct memctl_sums *sums, const struct memctl_machine *machine,
-                     const struct memctl_plan_input *input, const struct memctl_plan *plan)
+                     const struct memctl_plan_input *input, const struct memctl_plan *plan,
+                     bool keeps_parts)
 {
-    sums->events = calloc(input->n + 1, sizeof(*sums->events));
+    sums->events =
+        calloc(input->n * (keeps_parts ? 1 + machine->n_boxes : 1) + 1, sizeof(*sums->events));
     if (!sums->events)
         return MEMCTL_FAIL_NO_MEMORY();
     sums->n_events = input->n;
@@ -78,12 +102,17 @@ int memctl_sums_init(struct memctl_sums *sums, const struct memctl_machine *mach
         sums->events[i].request = input->requests[i];
         sums->events[i].is_time = input->requests[i] && memctl_request_is_time(input->requests[i]);
     }
-    add_all_terms(sums, machine->n_boxes, plan);
+    add_all_terms(sums, machine, plan);
     sums->terms = calloc(sums->n_terms + 1, sizeof(*sums->terms));
     if (!sums->terms)
         return MEMCTL_FAIL_NO_MEMORY();
-    add_all_terms(sums, machine->n_boxes, plan);
+    add_all_terms(sums, machine, plan);
     qsort(sums->terms, sums->n_terms, sizeof(*sums->terms), compare_terms);
+    for (size_t i = 0, first = 0; i < input->n; first += sums->events[i++].n_terms) {
+        sums->events[i].terms = &sums->terms[first];
+        if (keeps_parts)
+            add_parts(sums, &sums->events[i]);
+    }
     return MEMCTL_OK;
 }
 
@@ -108,7 +137,7 @@ void memctl_sums_rewind(struct memctl_sums *sums, const struct memctl_sampler *s
         if (!ref->has_failed)
             term->counter = (uint32_t)memctl_pass_find(ref->pass, &term->part->need);
     }
-    for (size_t i = 0; i < sums->n_events; i++) {
+    for (size_t i = 0; i < sums->n_events + sums->n_parts; i++) {
         sums->events[i].highest = sums->events[i].base = 0;
         sums->events[i].highest_read_ns = last_read_ns(sampler);
         sums->events[i].is_lost = false;
@@ -118,7 +147,7 @@ void memctl_sums_rewind(struct memctl_sums *sums, const struct memctl_sampler *s
 
 void memctl_sums_continue(struct memctl_sums *sums, const struct memctl_sampler *sampler)
 {
-    for (size_t i = 0; i < sums->n_events; i++)
+    for (size_t i = 0; i < sums->n_events + sums->n_parts; i++)
         sums->events[i].base = sums->events[i].highest;
     sums->reset_at = sampler->sampled_at;
 }
@@ -154,15 +183,15 @@ static struct memctl_value add_up(const struct memctl_sampler *sampler,
  * one instant: by what the slowest of them can count during two reads, and by a hundredth of what
  * is subtracted.  INT64_MAX if nothing is subtracted.
  */
-static int64_t tolerated_fall(const struct memctl_sampler *sampler,
-                              const struct memctl_sum_term *terms, const struct memctl_sum *event)
+static int64_t tolerated_fall(const struct memctl_sampler *sampler, const struct memctl_sum *event)
 {
     const uint64_t reads_ns = event->highest_read_ns + last_read_ns(sampler);
     uint32_t rate = UINT32_MAX;
     int64_t weight = 0;
     int64_t subtracted = 0;
 
-    for (const struct memctl_sum_term *term = terms; term < terms + event->n_terms; term++) {
+    for (const struct memctl_sum_term *term = event->terms; term < event->terms + event->n_terms;
+         term++) {
         const uint32_t own_rate =
             sampler->lease.refs[term->ref].pass->counters[term->counter].top_rate;
 
@@ -180,11 +209,11 @@ static int64_t tolerated_fall(const struct memctl_sampler *sampler,
 
 /* An estimate may fall by a correction, so it is judged by all that it has counted. */
 static void check_fall(struct memctl_sum *event, struct memctl_sampler *sampler,
-                       const struct memctl_sum_term *terms, struct memctl_value sum)
+                       struct memctl_value sum)
 {
     const int64_t fall = (sum.state == MEMCTL_VALUE_COUNTED ? event->highest : 0) - sum.count;
 
-    if (fall <= 0 || fall <= tolerated_fall(sampler, terms, event))
+    if (fall <= 0 || fall <= tolerated_fall(sampler, event))
         return;
     event->is_lost = true;
     memctl_set_reason("%s is a difference of counters, and fell by %" PRId64 ", so its formula "
@@ -194,13 +223,12 @@ static void check_fall(struct memctl_sum *event, struct memctl_sampler *sampler,
     memctl_fault_note(&sampler->lease.fault, MEMCTL_LOST);
 }
 
-static struct memctl_value value_of(struct memctl_sum *event, struct memctl_sampler *sampler,
-                                    const struct memctl_sum_term *terms)
+static struct memctl_value value_of(struct memctl_sum *event, struct memctl_sampler *sampler)
 {
-    struct memctl_value value = add_up(sampler, terms, event->n_terms);
+    struct memctl_value value = add_up(sampler, event->terms, event->n_terms);
 
     if (memctl_has_count(value.state) && value.count < event->highest && !event->is_lost)
-        check_fall(event, sampler, terms, value);
+        check_fall(event, sampler, value);
     if (event->is_lost || !memctl_has_count(value.state))
         return (struct memctl_value){.state = event->is_lost ? MEMCTL_VALUE_LOST : value.state};
     if (value.count >= event->highest) {
@@ -216,15 +244,42 @@ bool memctl_sums_compute(struct memctl_sums *sums, struct memctl_sampler *sample
 {
     const struct memctl_value time = {(int64_t)(sampler->sampled_at - sums->reset_at),
                                       MEMCTL_VALUE_COUNTED, 1};
-    const struct memctl_sum_term *terms = sums->terms;
     bool is_whole = true;
 
     for (size_t i = 0; i < sums->n_events; i++) {
         struct memctl_sum *event = &sums->events[i];
 
-        values[i] = event->is_time ? time : value_of(event, sampler, terms);
+        for (size_t j = 0; j < event->n_parts; j++)
+            event->parts[j].value = value_of(&event->parts[j], sampler);
+        if (event->n_parts > 0)
+            values[i] = memctl_sums_value_at(sums, i, MEMCTL_EVERYWHERE);
+        else
+            values[i] = event->is_time ? time : value_of(event, sampler);
         is_whole &= memctl_has_count(values[i].state);
-        terms += event->n_terms;
     }
     return is_whole;
+}
+
+struct memctl_value memctl_sums_value_at(const struct memctl_sums *sums, size_t position,
+                                         struct memctl_location at)
+{
+    const struct memctl_sum *event = &sums->events[position];
+    struct memctl_value sum = {.state = MEMCTL_VALUE_COUNTED};
+    size_t n = 0;
+
+    for (size_t i = 0; i < event->n_parts; i++) {
+        const struct memctl_sum *part = &event->parts[i];
+
+        if (!memctl_location_within(part->terms->box->at, at))
+            continue;
+        n++;
+        sum.count += part->value.count;
+        sum.coverage += part->value.coverage;
+        if (part->value.state > sum.state)
+            sum.state = part->value.state;
+    }
+    if (n == 0 || !memctl_has_count(sum.state))
+        return (struct memctl_value){.state = sum.state};
+    sum.coverage /= (double)n;
+    return sum;
 }

@@ -11,14 +11,19 @@ struct memctl_sum;
 struct memctl_sums {
     struct memctl_sum_term *terms; /* by event */
     size_t n_terms;
-    struct memctl_sum *events; /* by position in the plan's input */
+    struct memctl_sum *events; /* by position in the plan's input, and then their parts */
     size_t n_events;
+    size_t n_parts;
     uint64_t reset_at;
 };
 
-/* Prepares zeroed sums for the plan that the sampler runs.  The requests must outlive them. */
+/*
+ * Prepares zeroed sums for the plan that the sampler runs.  The requests must outlive them.  With
+ * `keeps_parts`, each box's part of an event is a sum of its own, and the event adds those up.
+ */
 int memctl_sums_init(struct memctl_sums *sums, const struct memctl_machine *machine,
-                     const struct memctl_plan_input *input, const struct memctl_plan *plan);
+                     const struct memctl_plan_input *input, const struct memctl_plan *plan,
+                     bool keeps_parts);
 
 /* Frees their memory. */
 void memctl_sums_free(struct memctl_sums *sums);
@@ -35,5 +40,9 @@ void memctl_sums_continue(struct memctl_sums *sums, const struct memctl_sampler 
  */
 bool memctl_sums_compute(struct memctl_sums *sums, struct memctl_sampler *sampler,
                          struct memctl_value *values);
+
+/* Adds up those of an event's parts that are within a location, as they were last computed. */
+struct memctl_value memctl_sums_value_at(const struct memctl_sums *sums, size_t position,
+                                         struct memctl_location at);
 
 #endif

@@ -36,18 +36,6 @@ static void spell(struct memctl_text *name, const char *foreign)
     }
 }
 
-/* Returns whether the box can count these words, and leaves the reason as it was. */
-static bool admits(const struct memctl_kind *kind, const uint64_t *words)
-{
-    MEMCTL_TEXT(earlier, MEMCTL_REASON_SIZE);
-
-    memctl_text_add(&earlier, "%s", memctl_reason());
-    if (memctl_encoding_check(kind, words) == MEMCTL_OK)
-        return true;
-    memctl_set_reason("%s", earlier.data);
-    return false;
-}
-
 static bool has_dedicated_counter(const struct memctl_box_type *type, const uint64_t *words)
 {
     const struct memctl_rule *rule = NULL;
@@ -240,7 +228,7 @@ static int add_alias(struct memctl_catalog *catalog, uint8_t kind,
     struct memctl_encoding known;
 
     spell(&name, alias->name);
-    if (!admits(&catalog->machine->kinds[kind], alias->words) ||
+    if (memctl_encoding_check(&catalog->machine->kinds[kind], alias->words) != MEMCTL_OK ||
         memctl_decode(catalog, kind, alias->words, &known))
         return MEMCTL_OK;
     entry.encoding = memctl_raw_encoding(catalog->machine->kinds[kind].type, alias->words);

@@ -5,32 +5,6 @@
 
 #include "encoding.h"
 
-enum {
-    MEMCTL_MAX_NAME = 100
-};
-
-/* An entry is an event, or one of the sub-events that follow it.  Portable events come first. */
-struct memctl_entry {
-    char name[MEMCTL_MAX_NAME + 1]; /* whole: "UNC_M_CAS_COUNT:RD" */
-    const char *description;        /* a sub-event's continues its event's */
-    const char *unit;
-    const char *caveat;
-    const char *other_name;
-    const char *substitute;
-    bool is_subevent;
-    size_t n_subevents;
-    bool is_countable; /* false for an event that needs a sub-event named */
-
-    /* Only portable events have these. */
-    const struct memctl_portable *portable;
-    const struct memctl_definition *definition;
-
-    /* Only native events have these. */
-    uint8_t kind;
-    struct memctl_encoding encoding;
-    uint32_t refuses; /* mask of the box type's modifiers */
-};
-
 /* A catalog holds a machine and its events.  It never changes, so threads share it freely. */
 struct memctl_catalog {
     struct memctl_machine *machine;
@@ -62,12 +36,5 @@ int memctl_catalog_add(struct memctl_catalog *catalog, const struct memctl_entry
 
 /* Adds the events of the box type's maker_list, if it has one. */
 int memctl_catalog_add_listed(struct memctl_catalog *catalog, uint8_t kind);
-
-/* Returns the event that an entry is or belongs to. */
-const struct memctl_entry *memctl_entry_event(const struct memctl_entry *entry);
-
-/* Returns the event after the one that an entry is or belongs to, or NULL at the end. */
-const struct memctl_entry *memctl_entry_next_event(const struct memctl_catalog *catalog,
-                                                   const struct memctl_entry *entry);
 
 #endif

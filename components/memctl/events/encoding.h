@@ -5,18 +5,6 @@
 
 #include "../topology/terms.h"
 
-/* An encoding lacks the box type's `always` bits, which the allocator adds. */
-struct memctl_encoding {
-    uint64_t words[MEMCTL_WORDS];
-    uint64_t care[MEMCTL_WORDS]; /* the bits of shared registers that the count depends on */
-};
-
-/* These are perf's names for the words: "config", "config1" and "config2". */
-extern const char *const memctl_word_names[MEMCTL_WORDS];
-
-/* Returns the value of a field in the words. */
-uint64_t memctl_field_get(const struct memctl_box_type *type, const uint64_t *words, uint8_t field);
-
 /* Sets a field, and notes that the count depends on it if it lies in a shared register. */
 void memctl_field_set(const struct memctl_box_type *type, struct memctl_encoding *encoding,
                       uint8_t field, uint64_t value);
@@ -35,23 +23,11 @@ bool memctl_same_words(const uint64_t *a, const uint64_t *b);
 /* Returns whether a row with this `only` mask exists on this type of box. */
 bool memctl_variant_has(const struct memctl_box_type *type, uint8_t only);
 
-/* Returns the next rule that applies to the words, or NULL.  Pass NULL to get the first. */
-const struct memctl_rule *memctl_rule_next(const struct memctl_box_type *type,
-                                           const uint64_t *words,
-                                           const struct memctl_rule *previous);
-
-/* Returns how many counters a box has, general and dedicated ones together. */
-int memctl_count_counters(const struct memctl_box_type *type);
-
 /* Refuses bits that the box does not have, or that the selector does not allow. */
 int memctl_encoding_check(const struct memctl_kind *kind, const uint64_t *words);
 
 /* Refuses bits of shared registers that the kernel would not write for this selector. */
 int memctl_encoding_check_honoured(const struct memctl_box_type *type, const uint64_t *words);
-
-/* Appends terms that perf accepts, and that give exactly these words. */
-void memctl_terms_print(const struct memctl_kind *kind, const uint64_t *words,
-                        struct memctl_text *text);
 
 /* This holds one event on each of its routes, in the table's order. */
 struct memctl_route_choices {

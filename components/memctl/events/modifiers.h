@@ -5,11 +5,6 @@
 
 #include "catalog.h"
 
-/* Returns the next modifier that a native event takes, or NULL.  Pass NULL to get the first. */
-const struct memctl_modifier *memctl_modifier_next(const struct memctl_box_type *type,
-                                                   const struct memctl_entry *entry,
-                                                   const struct memctl_modifier *previous);
-
 /*
  * Sets the modifier's field from `value`, which is NULL if the name came without "=".  `replaced`
  * collects the fields that modifiers have set, and starts at 0 for each event.

@@ -53,10 +53,6 @@ bool memctl_need_may_share(const struct memctl_need *a, const struct memctl_need
 /* Compares needs as qsort wants it.  Those with fewer choices come first. */
 int memctl_need_compare(const struct memctl_need *a, const struct memctl_need *b);
 
-enum {
-    MEMCTL_MAX_NEEDS = 2 * MEMCTL_MAX_COUNTERS
-};
-
 /* A set of needs is kept sorted, so that no result depends on the order of adding. */
 struct memctl_needs {
     size_t n;

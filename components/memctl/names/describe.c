@@ -150,7 +150,7 @@ static size_t list_scopes(const struct memctl_machine *machine, const struct mem
     if (!event->portable)
         return n;
     scopes[n++] = ONCE;
-    if (memctl_machine_can_rotate(machine))
+    if (memctl_has_perf_driver(machine))
         scopes[n++] = GROUP;
     if (has_nodes_unlike_sockets(machine))
         scopes[n++] = NODE;

@@ -6,10 +6,6 @@
 #include "../events/need.h"
 #include "../events/catalog.h"
 
-enum {
-    MEMCTL_MAX_INPUT = 1024 /* bytes in a name as typed */
-};
-
 /* A scope holds the qualifiers that are not the hardware's.  An absent number is MEMCTL_ANY. */
 struct memctl_scope {
     struct memctl_location at;
@@ -36,15 +32,6 @@ struct memctl_request {
 /* Parses a name that comes without the component's prefix.  The caller frees the request. */
 int memctl_parse(const struct memctl_catalog *catalog, const char *text,
                  struct memctl_request **request);
-
-/*
- * Returns true if no controller in the tables has the name.  It is cheap, and does not look at the
- * machine.  A bare alias that only this machine's kernel knows counts as foreign.
- */
-bool memctl_name_is_foreign(const char *text);
-
-/* Sets the reason for refusing a foreign name, and returns the status. */
-int memctl_refuse_foreign(const char *text);
 
 /* Refuses an event that lacks its sub-event.  Such a name parses only so that it can be listed. */
 int memctl_request_check_countable(const struct memctl_request *request);

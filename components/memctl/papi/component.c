@@ -3,12 +3,16 @@
 #include <errno.h>
 #include <string.h>
 
+#include "../base/lock.h"
 #include "../papi_memctl.h"
 #include "front.h"
 
 static struct memctl_lock lock = {.mutex = PTHREAD_MUTEX_INITIALIZER};
 static struct memctl *core;
 static bool watches_forks;
+
+/* The core's reason holds only until its next call, and a program may ask much later. */
+static _Thread_local char last_error[MEMCTL_REASON_SIZE];
 
 void memctl_front_lock(void)
 {
@@ -22,6 +26,8 @@ void memctl_front_unlock(void)
 
 int memctl_front_code(int status)
 {
+    if (status != MEMCTL_OK)
+        memcpy(last_error, memctl_reason(), strlen(memctl_reason()) + 1);
     switch ((enum memctl_status)status) {
     case MEMCTL_OK:
         return PAPI_OK;
@@ -73,7 +79,7 @@ MEMCTL_EXPORT const char *papi_memctl_last_error(void)
     const int code = __atomic_load_n(&info->disabled, __ATOMIC_ACQUIRE);
 
     /* PAPI refuses on behalf of a disabled component, without calling it. */
-    return code != PAPI_OK && code != PAPI_EDELAY_INIT ? info->disabled_reason : memctl_reason();
+    return code != PAPI_OK && code != PAPI_EDELAY_INIT ? info->disabled_reason : last_error;
 }
 
 /* ---- Fork.  No lock may be held by a thread that the child lacks. ---- */
@@ -81,14 +87,14 @@ MEMCTL_EXPORT const char *papi_memctl_last_error(void)
 static void before_fork(void)
 {
     memctl_front_lock();
-    memctl_holders_at_fork(MEMCTL_FORK_BEFORE);
+    memctl_eventsets_at_fork(MEMCTL_FORK_BEFORE);
     memctl_at_fork(core, MEMCTL_FORK_BEFORE);
 }
 
 static void after_fork(enum memctl_fork_stage stage)
 {
     memctl_at_fork(core, stage);
-    memctl_holders_at_fork(stage);
+    memctl_eventsets_at_fork(stage);
     memctl_front_unlock();
 }
 
@@ -106,7 +112,7 @@ static void in_child(void)
 
 static void close_machine(void)
 {
-    memctl_holders_destroy(NULL);
+    memctl_eventsets_destroy(NULL);
     memctl_front_forget_events();
     memctl_close(core);
     core = NULL;
@@ -114,10 +120,8 @@ static void close_machine(void)
 
 static void publish_machine(PAPI_component_info_t *info)
 {
-    info->num_cntrs = memctl_count_counters(core->machine->kinds[0].type);
-    info->num_native_events = 0;
-    for (size_t i = 0; i < core->catalog->n_entries; i++)
-        info->num_native_events += core->catalog->entries[i].is_subevent ? 0 : 1;
+    info->num_cntrs = memctl_info(core).n_counters;
+    info->num_native_events = memctl_front_count_events(core);
     info->disabled_reason[0] = '\0';
     __atomic_store_n(&info->disabled, PAPI_OK, __ATOMIC_RELEASE);
 }
@@ -169,7 +173,7 @@ static int shutdown_component(void)
 /* PAPI has freed the thread's sets, running or not, without a word. */
 static int shutdown_thread(hwd_context_t *context)
 {
-    memctl_holders_destroy(context);
+    memctl_eventsets_destroy(context);
     return PAPI_OK;
 }
 

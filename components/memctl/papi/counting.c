@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* Starting, reading and stopping PAPI's sets.  PAPI lets a set that has lost all its events start.
- */
+/* Starting, reading and stopping PAPI's sets.  PAPI may start one that has no events left. */
 #include "../papi_memctl.h"
 #include "front.h"
 #include "threads.h"
@@ -8,20 +7,20 @@
 /* What PAPI's arrays hold for an event that has no count. */
 #define NOT_COUNTED (-1LL)
 
-static struct memctl_holder *holder_of(const hwd_control_state_t *state)
+static struct memctl_eventset *eventset_of(const hwd_control_state_t *state)
 {
-    return ((const struct memctl_control *)state)->holder;
+    return ((const struct memctl_control *)state)->eventset;
 }
 
 /* Makes a call on the set under its guard, and returns a PAPI code. */
-static int guarded(struct memctl_holder *holder, int (*enter)(struct memctl_guard *),
-                   int (*call)(struct memctl_holder *))
+static int guarded(struct memctl_eventset *eventset, int (*enter)(struct memctl_guard *),
+                   int (*call)(struct memctl_eventset *))
 {
-    int status = holder ? enter(&holder->guard) : MEMCTL_OK;
+    int status = eventset ? enter(&eventset->guard) : MEMCTL_OK;
 
-    if (holder && status == MEMCTL_OK) {
-        status = call(holder);
-        memctl_guard_leave(&holder->guard);
+    if (eventset && status == MEMCTL_OK) {
+        status = call(eventset);
+        memctl_guard_leave(&eventset->guard);
     }
     return status == MEMCTL_OK ? PAPI_OK : memctl_front_result(status);
 }
@@ -38,12 +37,12 @@ static bool awaits_overflow(const hwd_control_state_t *state)
     return set && set->ctl_state == state && (set->state & PAPI_OVERFLOWING);
 }
 
-static int start_set(struct memctl_holder *holder)
+static int start_set(struct memctl_eventset *eventset)
 {
-    const int status = memctl_set_start(holder->set);
+    const int status = memctl_set_start(eventset->set);
 
-    holder->is_running = status == MEMCTL_OK;
-    holder->last_read_failed = holder->next_read_must_succeed = false;
+    eventset->is_running = status == MEMCTL_OK;
+    eventset->last_read_failed = eventset->next_read_must_succeed = false;
     return status;
 }
 
@@ -52,20 +51,20 @@ int memctl_front_start(hwd_context_t *context, hwd_control_state_t *state)
     (void)context;
     if (awaits_overflow(state))
         return memctl_front_refuse_overflow();
-    return guarded(holder_of(state), memctl_guard_enter_to_change, start_set);
+    return guarded(eventset_of(state), memctl_guard_enter_to_change, start_set);
 }
 
-static int stop_set(struct memctl_holder *holder)
+static int stop_set(struct memctl_eventset *eventset)
 {
-    memctl_set_stop(holder->set);
-    holder->is_running = false;
+    memctl_set_stop(eventset->set);
+    eventset->is_running = false;
     return MEMCTL_OK;
 }
 
 int memctl_front_stop(hwd_context_t *context, hwd_control_state_t *state)
 {
     (void)context;
-    return guarded(holder_of(state), memctl_guard_enter_to_change, stop_set);
+    return guarded(eventset_of(state), memctl_guard_enter_to_change, stop_set);
 }
 
 /* ---- Reading ---- */
@@ -76,26 +75,37 @@ static int refuse_stopped(void)
     return MEMCTL_FAIL(MEMCTL_BUSY, "the set is being started or stopped; repeat the call later");
 }
 
+static int advise_reset(const struct memctl_set *set, int status)
+{
+    for (size_t i = 0; i < memctl_set_slots(set) && memctl_set_is_counting(set); i++)
+        if (memctl_set_values(set)[i].state == MEMCTL_VALUE_LOST)
+            return MEMCTL_FAIL(status, "%s; the count is lost, and PAPI_reset starts it afresh",
+                               memctl_reason());
+    return status;
+}
+
 /*
  * PAPI cannot stop a set whose read fails.  So after a failed read, a reset succeeds, and so does
  * the next read, with NOT_COUNTED where need be.
  */
-static int read_set(struct memctl_holder *holder)
+static int read_set(struct memctl_eventset *eventset)
 {
     const struct memctl_value *values = NULL;
 
-    if (!holder->is_running)
+    if (!eventset->is_running)
         return refuse_stopped();
 
-    int status = memctl_set_read(holder->set, &values);
+    int status = memctl_set_read(eventset->set, &values);
 
-    if (holder->next_read_must_succeed)
+    if (status != MEMCTL_OK)
+        memctl_front_code(advise_reset(eventset->set, status));
+    if (eventset->next_read_must_succeed)
         status = MEMCTL_OK;
-    holder->next_read_must_succeed = false;
-    holder->last_read_failed = status != MEMCTL_OK;
+    eventset->next_read_must_succeed = false;
+    eventset->last_read_failed = status != MEMCTL_OK;
     /* After a failure they stay, since PAPI may still be copying them for an interrupted read. */
-    for (size_t i = 0, n = memctl_set_slots(holder->set); i < n && status == MEMCTL_OK; i++)
-        __atomic_store_n(&holder->counts[i],
+    for (size_t i = 0, n = memctl_set_slots(eventset->set); i < n && status == MEMCTL_OK; i++)
+        __atomic_store_n(&eventset->counts[i],
                          memctl_has_count(values[i].state) ? values[i].count : NOT_COUNTED,
                          __ATOMIC_RELAXED);
     return status;
@@ -104,31 +114,31 @@ static int read_set(struct memctl_holder *holder)
 int memctl_front_read(hwd_context_t *context, hwd_control_state_t *state, long long **values,
                       int flags)
 {
-    struct memctl_holder *holder = holder_of(state);
+    struct memctl_eventset *eventset = eventset_of(state);
 
     (void)context, (void)flags;
-    if (holder)
-        *values = holder->counts;
-    return guarded(holder, memctl_guard_enter_to_read, read_set);
+    if (eventset)
+        *values = eventset->counts;
+    return guarded(eventset, memctl_guard_enter_to_read, read_set);
 }
 
-static int reset_set(struct memctl_holder *holder)
+static int reset_set(struct memctl_eventset *eventset)
 {
-    if (!holder->is_running)
+    if (!eventset->is_running)
         return refuse_stopped();
 
-    const int status = memctl_guard_is_nested() ? memctl_set_reset_if_sound(holder->set)
-                                                : memctl_set_reset(holder->set);
+    const int status = memctl_guard_is_nested() ? memctl_set_reset_if_sound(eventset->set)
+                                                : memctl_set_reset(eventset->set);
 
-    holder->next_read_must_succeed |= holder->last_read_failed;
-    holder->last_read_failed = false;
-    return holder->next_read_must_succeed ? MEMCTL_OK : status;
+    eventset->next_read_must_succeed |= eventset->last_read_failed;
+    eventset->last_read_failed = false;
+    return eventset->next_read_must_succeed ? MEMCTL_OK : status;
 }
 
 int memctl_front_reset(hwd_context_t *context, hwd_control_state_t *state)
 {
     (void)context;
-    return guarded(holder_of(state), memctl_guard_enter_to_read, reset_set);
+    return guarded(eventset_of(state), memctl_guard_enter_to_read, reset_set);
 }
 
 MEMCTL_EXPORT int papi_memctl_coverage(int eventset, double *share)
@@ -136,24 +146,24 @@ MEMCTL_EXPORT int papi_memctl_coverage(int eventset, double *share)
     const EventSetInfo_t *set = PAPI_is_initialized() ? _papi_hwi_lookup_EventSet(eventset) : NULL;
 
     if (!set) {
-        memctl_set_reason("%d is not an event set", eventset);
+        memctl_front_code(MEMCTL_FAIL(MEMCTL_INVALID, "%d is not an event set", eventset));
         return PAPI_ENOEVST;
     }
     if (!share || !set->ctl_state || set->CmpIdx != _memctl_vector.cmp_info.CmpIdx)
         return memctl_front_result(MEMCTL_FAIL(
             MEMCTL_INVALID, "coverage needs a set of memctl events, and an array to fill"));
 
-    struct memctl_holder *holder = holder_of(set->ctl_state);
-    const int status = holder ? memctl_guard_enter_to_read(&holder->guard) : MEMCTL_OK;
+    struct memctl_eventset *own = eventset_of(set->ctl_state);
+    const int status = own ? memctl_guard_enter_to_read(&own->guard) : MEMCTL_OK;
 
     if (status != MEMCTL_OK)
         return memctl_front_result(status);
     for (int i = 0; i < set->NumberOfEvents; i++) {
         const int slot = set->EventInfoArray[i].pos[0];
 
-        share[i] = holder && slot >= 0 ? memctl_set_values(holder->set)[slot].coverage : 0;
+        share[i] = own && slot >= 0 ? memctl_set_values(own->set)[slot].coverage : 0;
     }
-    if (holder)
-        memctl_guard_leave(&holder->guard);
+    if (own)
+        memctl_guard_leave(&own->guard);
     return PAPI_OK;
 }

@@ -7,7 +7,7 @@
 #include "papi_internal.h"
 #include "papi_vector.h"
 
-#include "holders.h"
+#include "eventset.h"
 
 #define MEMCTL_EXPORT __attribute__((visibility("default")))
 
@@ -22,7 +22,7 @@ int memctl_front_open(struct memctl **result);
 void memctl_front_lock(void);
 void memctl_front_unlock(void);
 
-/* Returns the PAPI code for a status, and prints nothing. */
+/* Returns the PAPI code for a status.  It keeps a failure's reason, and prints nothing. */
 int memctl_front_code(int status);
 
 /* The PAPI code for a status.  A failure's reason is printed if the user asked PAPI for that. */
@@ -30,6 +30,9 @@ int memctl_front_result(int status);
 int memctl_front_refuse_overflow(void);
 
 /* ---- events.c ---- */
+
+/* Returns how many events a listing has, without their sub-events. */
+int memctl_front_count_events(const struct memctl *core);
 
 /* NULL if there is no such code.  Requests live until shutdown. */
 const struct memctl_request *memctl_front_request(unsigned int code);
@@ -41,14 +44,14 @@ int memctl_front_code_to_name(unsigned int code, char *name, int size);
 int memctl_front_code_to_descr(unsigned int code, char *description, int size);
 int memctl_front_code_to_info(unsigned int code, PAPI_event_info_t *info);
 
-/* ---- eventsets.c and counting.c ---- */
+/* ---- control.c and counting.c ---- */
 
 /* PAPI's control state: zeroed at first, and freed by PAPI. */
 struct memctl_control {
     struct memctl *core;
     struct memctl_options options;
-    const void *thread_context;   /* see memctl_holder; NULL until an option is set */
-    struct memctl_holder *holder; /* NULL while the set is empty */
+    const void *thread_context;       /* see memctl_eventset; NULL until an option is set */
+    struct memctl_eventset *eventset; /* NULL while the set is empty */
 };
 
 /* These are hooks of PAPI's vector, and return PAPI codes. */

@@ -6,13 +6,16 @@
 #ifndef MEMCTL_GUARD_H
 #define MEMCTL_GUARD_H
 
-#include "../memctl.h"
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "../base/error.h"
 
 struct memctl_guard {
     pthread_mutex_t mutex;
     atomic_bool is_changing; /* by a call that may allocate or wait, and so is not waited for */
     bool is_stuck;           /* a fork left it in the middle of another thread's call */
-    int cancel_state;        /* the holder's own */
+    int cancel_state;        /* of the thread that is in it */
 };
 
 /* Prepares a zeroed guard. */

@@ -7,7 +7,7 @@
 #include "../base/clock.h"
 #include "../base/trace.h"
 #include "../topology/discover.h"
-#include "../topology/sysfs.h"
+#include "../base/sysfs.h"
 #include "group.h"
 #include "shared/obstacle.h"
 
@@ -286,7 +286,7 @@ static void at_fork(struct memctl_source *source, enum memctl_fork_stage stage)
     memctl_unlock(&cache->lock);
 }
 
-static const char *route(const struct memctl_source *source)
+static enum memctl_access route(const struct memctl_source *source)
 {
     return ((const struct memctl_group_cache *)source)->ops->route;
 }

@@ -10,9 +10,9 @@
  * a time, and never during a `read` of the same group.
  */
 struct memctl_group_ops {
-    const char *route; /* see memctl_source_ops */
-    bool is_perf;      /* a handle is a struct memctl_perf_group, which processes can share */
-    bool may_wait;     /* `open` waits for another process, so it is called without the lock */
+    enum memctl_access route; /* see memctl_source_ops */
+    bool is_perf;  /* a handle is a struct memctl_perf_group, which processes can share */
+    bool may_wait; /* `open` waits for another process, so it is called without the lock */
 
     /* Gives a group that does not count yet.  One that is not pinned may be rotated. */
     int (*open)(void *state, const struct memctl_machine *machine, const struct memctl_box *box,

@@ -207,7 +207,7 @@ static void close_group(void *handle, bool leave_running)
 }
 
 const struct memctl_group_ops memctl_perf_ops = {
-    .route = "direct",
+    .route = MEMCTL_ACCESS_DIRECT,
     .is_perf = true,
     .open = open_directly,
     .enable = enable_group,
@@ -217,7 +217,7 @@ const struct memctl_group_ops memctl_perf_ops = {
 };
 
 const struct memctl_group_ops memctl_brokered_ops = {
-    .route = "broker",
+    .route = MEMCTL_ACCESS_BROKER,
     .may_wait = true,
     .is_perf = true,
     .open = open_through_broker,

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "../topology/discover.h"
-#include "../topology/sysfs.h"
+#include "../base/sysfs.h"
 #include "perf.h"
 
 /*

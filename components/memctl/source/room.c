@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "room.h"
 
-#include <string.h>
-
 #include "broker/client.h"
 #include "perf.h"
 
@@ -33,7 +31,7 @@ int memctl_try_pass(const struct memctl_group_ops *ops, const struct memctl_mach
 static int try_pass(const struct memctl_source *source, const struct memctl_box *box,
                     const struct memctl_pass *pass, bool *has_run)
 {
-    if (strcmp(source->ops->route(source), "broker") != 0)
+    if (source->ops->route(source) != MEMCTL_ACCESS_BROKER)
         return memctl_try_pass(&memctl_perf_ops, source->machine, box, pass, has_run);
 
     const int status = memctl_broker_try(source->machine, box, pass, has_run);

@@ -5,13 +5,6 @@
 
 #include "group_ops.h"
 
-/* What other users of the counters leave of a box. */
-enum memctl_room {
-    MEMCTL_ROOM_ALL,  /* nobody else counts on the box */
-    MEMCTL_ROOM_SOME, /* the event fits beside what they count */
-    MEMCTL_ROOM_NONE,
-};
-
 /* Finds out whether a pass runs on a box now, on counters that nobody else wants. */
 int memctl_try_pass(const struct memctl_group_ops *ops, const struct memctl_machine *machine,
                     const struct memctl_box *box, const struct memctl_pass *pass, bool *has_run);

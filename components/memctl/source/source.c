@@ -39,8 +39,7 @@ void memctl_lease_fail_read(struct memctl_lease *lease, struct memctl_group_ref 
     MEMCTL_TEXT(where, 96);
 
     memctl_box_describe(lease->source->machine, ref->box, &where);
-    memctl_set_reason("on %s, %s; the count is lost, and PAPI_reset starts it afresh", where.data,
-                      memctl_reason());
+    memctl_set_reason("on %s, %s", where.data, memctl_reason());
     errno = error;
     memctl_lease_fail(lease, ref, status);
 }

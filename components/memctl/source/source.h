@@ -63,12 +63,6 @@ void memctl_lease_fail(struct memctl_lease *lease, struct memctl_group_ref *ref,
 /* Does the same for a failed read, and adds the box and the remedy to the reason. */
 void memctl_lease_fail_read(struct memctl_lease *lease, struct memctl_group_ref *ref, int status);
 
-enum memctl_fork_stage {
-    MEMCTL_FORK_BEFORE,
-    MEMCTL_FORK_IN_PARENT,
-    MEMCTL_FORK_IN_CHILD,
-};
-
 /*
  * One thread at a time uses a lease, and any number use a source.  No call holds a lock while it
  * waits for another process.  `read`, `has_moved` and `abandon` may run in a signal handler, so
@@ -99,8 +93,8 @@ struct memctl_source_ops {
     /* Prepares for a fork, or follows one.  A child may read its parent's groups, and no more. */
     void (*at_fork)(struct memctl_source *source, enum memctl_fork_stage stage);
 
-    /* Returns "direct", "broker" or "registers". */
-    const char *(*route)(const struct memctl_source *source);
+    /* Returns how a set that started now would get its counts. */
+    enum memctl_access (*route)(const struct memctl_source *source);
 
     /* Closes every group, and frees the source. */
     void (*destroy)(struct memctl_source *source);

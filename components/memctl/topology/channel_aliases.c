@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "channels.h"
-#include "sysfs.h"
+#include "../base/sysfs.h"
 #include "terms.h"
 
 enum {

@@ -8,10 +8,6 @@
 
 #include "machine.h"
 
-/* Appends the name of the kernel's alias for an event on one channel. */
-void memctl_channel_alias_name(const struct memctl_box_type *type, size_t event, int channel,
-                               struct memctl_text *name);
-
 /* Replaces the box of each PMU by one for each channel whose aliases it has, with their codes. */
 int memctl_discover_channel_aliases(struct memctl_machine *machine);
 

@@ -49,11 +49,6 @@ int memctl_machine_check_sum(const struct memctl_machine *machine, struct memctl
     return status;
 }
 
-int memctl_machine_check_whole(const struct memctl_machine *machine)
-{
-    return memctl_machine_check_sum(machine, MEMCTL_EVERYWHERE);
-}
-
 int memctl_machine_check_nodes(const struct memctl_machine *machine)
 {
     if (!machine->why_no_nodes)

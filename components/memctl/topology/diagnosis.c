@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-#include "diagnosis.h"
+#include "host.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,7 +7,7 @@
 #include <sys/utsname.h>
 
 #include "signs.h"
-#include "sysfs.h"
+#include "../base/sysfs.h"
 
 /* ---- The state of a driver ---- */
 

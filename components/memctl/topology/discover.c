@@ -3,7 +3,6 @@
 #include "discover.h"
 
 #include "../base/trace.h"
-#include "diagnosis.h"
 #include "pmu_pattern.h"
 #include "terms.h"
 

@@ -6,7 +6,7 @@
 #include "channels.h"
 #include "discover.h"
 #include "pmu_pattern.h"
-#include "sysfs.h"
+#include "../base/sysfs.h"
 
 #define CPU_FOLDER "/sys/devices/system/cpu"
 

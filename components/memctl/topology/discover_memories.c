@@ -5,7 +5,7 @@
 
 #include "discover.h"
 #include "signs.h"
-#include "sysfs.h"
+#include "../base/sysfs.h"
 
 enum {
     MEMINFO_SIZE = 4097,

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "discover.h"
-#include "sysfs.h"
+#include "../base/sysfs.h"
 
 enum {
     MAX_NEAR_NODES = 32

@@ -2,7 +2,7 @@
 /* Finding the sockets that a sum over the machine must cover. */
 #include "../base/array.h"
 #include "discover.h"
-#include "sysfs.h"
+#include "../base/sysfs.h"
 
 enum {
     LIST_SIZE = 4097,

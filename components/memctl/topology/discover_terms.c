@@ -5,7 +5,7 @@
 
 #include "terms.h"
 #include "discover.h"
-#include "sysfs.h"
+#include "../base/sysfs.h"
 
 enum {
     CONTENT_SIZE = 256

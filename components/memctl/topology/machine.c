@@ -135,7 +135,7 @@ void memctl_machine_free(struct memctl_machine *machine)
     free(machine);
 }
 
-bool memctl_machine_can_rotate(const struct memctl_machine *machine)
+bool memctl_has_perf_driver(const struct memctl_machine *machine)
 {
     return machine->kinds[0].type->pmu != NULL;
 }

@@ -7,49 +7,6 @@
 #include "host.h"
 #include "location.h"
 
-enum {
-    MEMCTL_WORD_SIZE = 64
-};
-
-/* A name in perf's syntax for some bits of an encoding. */
-struct memctl_term {
-    char name[MEMCTL_WORD_SIZE];
-    uint8_t word;
-    uint64_t mask;
-};
-
-/* A name in perf's syntax for a whole encoding. */
-struct memctl_pmu_alias {
-    char name[MEMCTL_WORD_SIZE];
-    uint64_t words[MEMCTL_WORDS];
-    uint32_t bytes; /* per count, if the kernel says */
-};
-
-/* A type of box as this machine has it: the table, completed by what the kernel says. */
-struct memctl_kind {
-    const struct memctl_box_type *type;
-    const char *pmu; /* the type's `pmu` or `other_pmu`, whichever this kernel uses */
-    uint64_t allowed[MEMCTL_WORDS];
-    uint64_t rotation_ns; /* how long the kernel lets one multiplexed pass run */
-    struct memctl_term *terms;
-    size_t n_terms;
-    struct memctl_pmu_alias *aliases;
-    size_t n_aliases;
-};
-
-struct memctl_box {
-    uint8_t kind; /* index into memctl_machine.kinds */
-    struct memctl_location at;
-    char pmu[MEMCTL_WORD_SIZE]; /* the kernel's name, such as "uncore_imc_2" */
-    int number; /* the N of the kernel's PMU_N, or MEMCTL_ANY if its name has none */
-    int cpu;    /* the one that the kernel reads it on */
-    uint32_t perf_type;
-    uint64_t base_config[MEMCTL_WORDS]; /* set in every encoding, to choose the channel */
-    uint64_t
-        codes[MEMCTL_CHANNEL_ALIASES]; /* the kernel's word 0, by ours; see channel_aliases.h */
-    bool is_spare; /* seldom a channel and then reads 0, so it is summed but not listed */
-};
-
 struct memctl_cpu {
     int socket; /* MEMCTL_ANY if the CPU is offline */
     int die;
@@ -108,9 +65,6 @@ void memctl_machine_free(struct memctl_machine *machine);
 /* Refuses a sum over the location if a socket or a die is known to be missing from it. */
 int memctl_machine_check_sum(const struct memctl_machine *machine, struct memctl_location at);
 
-/* Does the same for a sum over all sockets. */
-int memctl_machine_check_whole(const struct memctl_machine *machine);
-
 /* Refuses, with the reason, a machine on which the boxes' NUMA nodes are unknown. */
 int memctl_machine_check_nodes(const struct memctl_machine *machine);
 
@@ -136,14 +90,8 @@ static inline uint64_t memctl_box_config(const struct memctl_machine *machine,
     return word | box->base_config[0];
 }
 
-/* Returns how many boxes of this type take turns on the counters of one PMU. */
-static inline size_t memctl_boxes_per_pmu(const struct memctl_box_type *type)
-{
-    return type->channel_bits ? type->boxes : 1;
-}
-
-/* Whether sets can be multiplexed, which takes a kernel driver to rotate the passes. */
-bool memctl_machine_can_rotate(const struct memctl_machine *machine);
+/* Returns whether a kernel driver serves the boxes.  Only that can multiplex a set. */
+bool memctl_has_perf_driver(const struct memctl_machine *machine);
 
 /* MEMCTL_ANY if there is no such CPU online. */
 int memctl_socket_of_cpu(const struct memctl_machine *machine, int cpu);

@@ -2,7 +2,7 @@
 #include "numa.h"
 
 #include "../base/array.h"
-#include "sysfs.h"
+#include "../base/sysfs.h"
 
 enum {
     MAX_NODES = 1024,

@@ -8,7 +8,7 @@
 #include "../base/bits.h"
 #include "channel_aliases.h"
 #include "channels.h"
-#include "sysfs.h"
+#include "../base/sysfs.h"
 
 /* ---- Names ---- */
 

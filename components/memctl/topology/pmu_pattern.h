@@ -5,9 +5,6 @@
 
 #include "machine.h"
 
-/* Returns whether a table's name for PMUs is a shell pattern, and not one that _N may follow. */
-bool memctl_pmu_is_pattern(const char *table_name);
-
 /* Returns whether a PMU has the table's name, and gives the N of NAME_N, or else MEMCTL_ANY. */
 bool memctl_pmu_is_of(const char *table_name, const char *name, int *number);
 

@@ -3,7 +3,7 @@
 
 #include <fnmatch.h>
 
-#include "sysfs.h"
+#include "../base/sysfs.h"
 
 #define DEVICE_FOLDER "/sys/bus/platform/devices"
 

@@ -6,14 +6,6 @@
 #include "../native_tables/shared_registers.h"
 #include "machine.h"
 
-/* Where a field or a register lies in an encoding. */
-struct memctl_bit_range {
-    uint8_t word;
-    uint64_t mask;
-};
-
-struct memctl_bit_range memctl_field_bits(const struct memctl_box_type *type, uint8_t field);
-
 /* A name that is already known keeps its meaning. */
 int memctl_term_add(struct memctl_kind *kind, const char *name, uint8_t word, uint64_t mask);
 int memctl_alias_add(struct memctl_kind *kind, const char *name, const char *terms, uint32_t bytes);
@@ -28,12 +20,5 @@ const struct memctl_pmu_alias *memctl_alias_find(const struct memctl_kind *kind,
 /* A summand's weight, with MEMCTL_KERNEL_SCALE looked up. */
 int64_t memctl_summand_weight(const struct memctl_machine *machine,
                               const struct memctl_summand *summand);
-
-/* Gives the words for a bare name that is neither term nor alias; false if it knows none. */
-typedef bool memctl_term_fallback(const void *context, const char *name, uint64_t *words);
-
-/* Cuts `terms` up.  `fallback` may be NULL. */
-int memctl_terms_parse(const struct memctl_kind *kind, char *terms, memctl_term_fallback *fallback,
-                       const void *context, uint64_t *words);
 
 #endif

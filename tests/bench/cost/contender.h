@@ -3,7 +3,7 @@
 #ifndef BENCH_CONTENDER_H
 #define BENCH_CONTENDER_H
 
-#include "memctl.h"
+#include "core.h"
 
 /* The events, and the counters that memctl plans for them. */
 struct job {

@@ -211,7 +211,7 @@ static int check_socket(struct check *check, size_t socket_at, int cpu)
 static int allowed_cpu_of(const struct memctl *core, const cpu_set_t *allowed, int socket)
 {
     for (int cpu = 0; cpu < CPU_SETSIZE; cpu++)
-        if (CPU_ISSET((size_t)cpu, allowed) && memctl_socket_of_cpu(core->machine, cpu) == socket)
+        if (CPU_ISSET((size_t)cpu, allowed) && socket_of_cpu(core, cpu) == socket)
             return cpu;
     return MEMCTL_ANY;
 }
@@ -328,7 +328,7 @@ static int run_steps(struct check *check)
 
 static int check_machine(const struct memctl *core, const struct options *options)
 {
-    if (core->machine->is_hbm_cache)
+    if (memctl_info(core).is_hbm_cache)
         return FAIL(EXIT_NO, "the HBM is a cache here, so no known share of the loops' traffic "
                              "reaches the DDR; check the machine in flat mode");
 

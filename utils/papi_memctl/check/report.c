@@ -4,8 +4,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "memctl.h"
-
 static const char *const balance_names[] = {[EVEN] = "even", [IDLE] = "idle", [UNEVEN] = "uneven"};
 
 const char *check_verdict_name(enum verdict verdict)
@@ -23,8 +21,9 @@ json_t *check_events(const struct selection *selection)
     for (size_t i = 0; i < selection->n_requests; i++) {
         MEMCTL_TEXT(description, TEXT_SIZE);
 
-        memctl_describe_request(selection->core->catalog, selection->requests[i], &description);
-        put_text(events, selection->requests[i]->name, description.data);
+        memctl_request_describe(selection->core, selection->requests[i], description.data,
+                                description.size);
+        put_text(events, memctl_request_info(selection->requests[i]).name, description.data);
     }
     return events;
 }

@@ -4,8 +4,11 @@
 #define COMMON_MESSAGE_H
 
 #include <stdio.h>
+#include <stdlib.h>
 
-#include "memctl.h"
+#include "base/array.h"
+#include "base/error.h"
+#include "native_tables/table.h"
 
 enum {
     EXIT_YES = 0,

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/sysfs.h"
 #include "doctor/doctor.h"
 
 #define JOIN_BROKER                                                                                \
@@ -35,7 +36,7 @@ json_t *record(struct examination *exam, const char *name, enum outcome outcome,
 
 bool has_driver(const struct examination *exam)
 {
-    return exam->core && memctl_machine_can_rotate(exam->core->machine);
+    return exam->core && memctl_info(exam->core).has_perf_driver;
 }
 
 /* ---- The hardware and its driver ---- */
@@ -54,7 +55,7 @@ static bool is_blamed(const struct examination *exam, enum memctl_cause cause,
 static void check_cpu(struct examination *exam)
 {
     const struct memctl_controller *controller =
-        exam->core ? exam->core->machine->controller : memctl_host_controller(&exam->host);
+        exam->core ? memctl_controller_of(exam->core) : memctl_host_controller(&exam->host);
     struct memctl_diagnosis diagnosis;
     MEMCTL_TEXT(cpu, 128);
 
@@ -90,7 +91,7 @@ static void check_hypervisor(struct examination *exam)
 
 static void check_driver(struct examination *exam)
 {
-    const char *driver = exam->core ? exam->core->machine->controller->driver : NULL;
+    const char *driver = exam->core ? memctl_controller_of(exam->core)->driver : NULL;
     struct memctl_diagnosis diagnosis;
 
     if (has_driver(exam) && memctl_diagnose_devices(&exam->host, &diagnosis)) {
@@ -129,10 +130,10 @@ static void check_pmus(struct examination *exam)
     if (!has_driver(exam))
         return;
     machine_describe_boxes(exam->core, &boxes);
-    if (memctl_machine_check_whole(exam->core->machine) != MEMCTL_OK) {
+    if (memctl_check_sum(exam->core, MEMCTL_EVERYWHERE) != MEMCTL_OK) {
         json_t *check = record(exam, "pmus", PROBLEM, "%s; but %s", boxes.data, memctl_reason());
 
-        if (exam->core->machine->unreachable[0])
+        if (memctl_info(exam->core).has_offline_socket)
             put_text(check, "fix",
                      "sudo chcpu --enable \"$(cat /sys/devices/system/cpu/offline)\"");
         return;
@@ -182,11 +183,11 @@ static void check_permission(struct examination *exam)
     if (!has_driver(exam))
         return;
     memctl_sysfs_int(&paranoia, "/proc/sys/kernel/perf_event_paranoid");
-    memctl_broker_path(&exam->host, &broker);
+    memctl_locate_broker(&exam->host, &broker);
     if (exam->status == MEMCTL_DENIED)
         advise_on_denial(record(exam, "permission", PROBLEM, "%s", exam->reason), paranoia,
                          broker.data);
-    else if (strcmp(memctl_route(exam->core), "broker") == 0)
+    else if (memctl_access(exam->core) == MEMCTL_ACCESS_BROKER)
         record(exam, "permission", FINE, "through the broker papi_memctld, at %s", broker.data);
     else if (exam->status == MEMCTL_OK)
         record(exam, "permission", FINE, "direct, %s perf_event_paranoid is %d",
@@ -197,14 +198,15 @@ static void check_permission(struct examination *exam)
 static void check_sharing(struct examination *exam)
 {
     MEMCTL_TEXT(cause, MEMCTL_REASON_SIZE);
+    MEMCTL_TEXT(remedy, MEMCTL_REASON_SIZE);
 
-    if (exam->status != MEMCTL_OK || strcmp(memctl_route(exam->core), "direct") != 0)
+    if (exam->status != MEMCTL_OK || memctl_access(exam->core) != MEMCTL_ACCESS_DIRECT)
         return;
-    if (memctl_sharing_obstacle(exam->core->machine, &cause))
+    if (memctl_find_obstacle(exam->core, &cause, &remedy))
         record(exam, "sharing", NOTE,
                "your processes cannot borrow each other's counters, because %s; if several of "
-               "them count at once, " MEMCTL_SHARING_REMEDY,
-               cause.data);
+               "them count at once, %s",
+               cause.data, remedy.data);
     else
         record(exam, "sharing", FINE, "your processes can borrow each other's counters");
 }

@@ -11,9 +11,9 @@ static json_t *boxes_report(const struct memctl *core, bool are_spare)
 {
     json_t *boxes = json_array();
 
-    for (size_t i = 0; core && i < core->machine->n_boxes; i++) {
-        const struct memctl_box *box = &core->machine->boxes[i];
-        const struct memctl_box_type *type = core->machine->kinds[box->kind].type;
+    for (size_t i = 0; core && i < memctl_info(core).n_boxes; i++) {
+        const struct memctl_box *box = memctl_box_at(core, i);
+        const struct memctl_box_type *type = memctl_kind_at(core, box->kind)->type;
 
         if (box->is_spare == are_spare)
             json_array_append_new(
@@ -28,28 +28,31 @@ static json_t *boxes_report(const struct memctl *core, bool are_spare)
 static json_t *sum_report(const struct memctl *core, const struct memctl_request *request)
 {
     json_t *labels = json_array();
+    struct memctl_part_info part;
     MEMCTL_TEXT(definition, TEXT_SIZE);
 
-    for (size_t kind = 0; kind < core->machine->n_kinds; kind++)
-        if (request->kinds >> kind & 1)
-            add_once(labels, core->machine->kinds[kind].type->label);
-    memctl_describe_definition(core->catalog, request->entry->definition, &definition);
-    return json_pack("{s:s, s:s, s:o, s:s?}", "name", request->name, "definition", definition.data,
-                     "over", labels, "unconfirmed", request->entry->caveat);
+    for (size_t i = 0; memctl_request_part(request, i, &part); i++)
+        add_once(labels, memctl_kind_at(core, part.kind)->type->label);
+    memctl_describe_definition(memctl_catalog_of(core), memctl_request_entry(request)->definition,
+                               &definition);
+    return json_pack("{s:s, s:s, s:o, s:s?}", "name", memctl_request_info(request).name,
+                     "definition", definition.data, "over", labels, "unconfirmed",
+                     memctl_request_info(request).caveat);
 }
 
 static json_t *sums_report(const struct memctl *core)
 {
     json_t *sums = json_array();
+    const struct memctl_entry *entry = NULL;
 
-    for (size_t i = 0; core && i < core->catalog->n_entries && core->catalog->entries[i].portable;
-         i++) {
+    for (size_t i = 0;
+         core && (entry = memctl_entry_at(memctl_catalog_of(core), i)) && entry->portable; i++) {
         struct memctl_request *request = NULL;
 
-        if (memctl_parse(core->catalog, core->catalog->entries[i].name, &request) == MEMCTL_OK &&
-            request->n_parts > 0)
+        if (memctl_request_create(core, entry->name, MEMCTL_FOR_LISTING, &request) == MEMCTL_OK &&
+            !memctl_request_info(request).is_time)
             json_array_append_new(sums, sum_report(core, request));
-        free(request);
+        memctl_request_destroy(request);
     }
     return sums;
 }
@@ -66,7 +69,11 @@ static const json_t *first_problem(const json_t *checks)
 
 static const char *route_of(const struct examination *exam)
 {
-    return exam->status == MEMCTL_OK ? memctl_route(exam->core) : NULL;
+    static const char *const names[] = {[MEMCTL_ACCESS_DIRECT] = "direct",
+                                        [MEMCTL_ACCESS_BROKER] = "broker",
+                                        [MEMCTL_ACCESS_REGISTERS] = "registers"};
+
+    return exam->status == MEMCTL_OK ? names[memctl_access(exam->core)] : NULL;
 }
 
 static json_t *doctor_report(const struct examination *exam)

@@ -4,6 +4,7 @@
 #define DOCTOR_H
 
 #include "measure/machine.h"
+#include "tables.h"
 
 struct examination {
     struct memctl_host host;

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/sysfs.h"
 #include "doctor/doctor.h"
 #include "measure/locations.h"
 
@@ -67,7 +68,7 @@ static void report_users(struct examination *exam, size_t n_used, size_t n_full)
 
     const char *room = "room for reads and writes";
 
-    if (memctl_boxes_per_pmu(exam->core->machine->kinds[0].type) > 1) {
+    if (memctl_boxes_per_pmu(memctl_kind_at(exam->core, 0)->type) > 1) {
         room = "less time for your events, which take turns with theirs unless those are pinned";
         n_full = 0;
     }
@@ -75,7 +76,7 @@ static void report_users(struct examination *exam, size_t n_used, size_t n_full)
     json_t *check = record(
         exam, "other users", n_full > 0 ? PROBLEM : NOTE,
         "someone counts on %zu of %zu boxes, and leaves %s; processes with perf events: %s", n_used,
-        exam->core->machine->n_boxes,
+        memctl_info(exam->core).n_boxes,
         n_full > 0 ? "no room for reads and writes: a start is refused, or displaces them" : room,
         names.length ? names.data : "none that this user can see");
 
@@ -100,17 +101,17 @@ void check_other_users(struct examination *exam)
     if (!has_driver(exam) || exam->status != MEMCTL_OK)
         return;
 
-    int status = memctl_parse(exam->core->catalog, "TOTAL_BYTES", &request);
+    int status = memctl_request_create(exam->core, "TOTAL_BYTES", MEMCTL_FOR_COUNTING, &request);
 
-    for (size_t i = 0; i < exam->core->machine->n_boxes && status == MEMCTL_OK; i++) {
+    for (size_t i = 0; i < memctl_info(exam->core).n_boxes && status == MEMCTL_OK; i++) {
         enum memctl_room room = MEMCTL_ROOM_ALL;
 
-        if (request_counts_on(request, &exam->core->machine->boxes[i]))
-            status = memctl_probe_room(exam->core, &exam->core->machine->boxes[i], request, &room);
+        if (memctl_request_counts_on(exam->core, request, i))
+            status = memctl_probe_room(exam->core, i, request, &room);
         n_used += room != MEMCTL_ROOM_ALL;
         n_full += room == MEMCTL_ROOM_NONE;
     }
-    free(request);
+    memctl_request_destroy(request);
     if (status != MEMCTL_OK)
         record(exam, "other users", PROBLEM, "cannot look: %s", memctl_reason());
     else if (n_used > 0)

@@ -7,6 +7,7 @@
 #include "measure/counting.h"
 #include "measure/loops.h"
 #include "measure/memory_limit.h"
+#include "native_tables/window.h"
 
 #define LEAST_SECONDS 0.02
 
@@ -64,7 +65,7 @@ static bool count_traffic(struct trial *trial)
             is_socket(trial->locations[i]) &&
             bind_to_socket(trial->selection.core, &allowed, trial->locations[i].socket) &&
             make_traffic(fmax(LEAST_SECONDS, ROTATIONS * trial->counting.rotation)) &&
-            !trial->selection.core->machine->is_hbm_cache;
+            !memctl_info(trial->selection.core).is_hbm_cache;
     sched_setaffinity(0, sizeof(allowed), &allowed);
     return counting_read(&trial->counting, &trial->sample);
 }
@@ -123,7 +124,7 @@ static void judge(struct examination *exam, const struct trial *trial)
 
 static void explain_failure(struct examination *exam)
 {
-    const struct memctl_window *window = exam->core->machine->controller->window;
+    const struct memctl_window *window = memctl_controller_of(exam->core)->window;
     const char *map = window ? getenv(window->variable) : NULL;
     json_t *check = record(exam, "trial", PROBLEM, "%s", memctl_reason());
 

@@ -6,7 +6,6 @@
 
 #include "common/cli.h"
 #include "explain/encoding.h"
-#include "memctl.h"
 
 /* ---- The report ---- */
 
@@ -33,32 +32,33 @@ static void add_name_of_words(const struct memctl *core, uint8_t kind, const uin
     struct memctl_request *request = NULL;
     MEMCTL_TEXT(raw, 256);
 
-    memctl_text_add(&raw, "RAW:box=%s", core->machine->kinds[kind].type->name);
+    memctl_text_add(&raw, "RAW:box=%s", memctl_kind_at(core, kind)->type->name);
     for (size_t i = 0; i < MEMCTL_WORDS; i++)
         memctl_text_add(&raw, ":%s=0x%" PRIx64, memctl_word_names[i], words[i]);
     memctl_text_add(name, "%s",
-                    memctl_parse(core->catalog, raw.data, &request) == MEMCTL_OK ? request->name
-                                                                                 : raw.data);
-    free(request);
+                    memctl_request_create(core, raw.data, MEMCTL_FOR_LISTING, &request) == MEMCTL_OK
+                        ? memctl_request_info(request).name
+                        : raw.data);
+    memctl_request_destroy(request);
 }
 
-static json_t *counter_report(const struct memctl *core, const struct memctl_part *part,
+static json_t *counter_report(const struct memctl *core, const struct memctl_part_info *part,
                               const char *name, const uint64_t *given)
 {
-    const struct memctl_kind *kind = &core->machine->kinds[part->need.kind];
+    const struct memctl_kind *kind = memctl_kind_at(core, part->kind);
     uint64_t words[MEMCTL_WORDS];
     MEMCTL_TEXT(event, 256);
 
     if (given) {
         memcpy(words, given, sizeof(words));
     } else if (!words_of_terms(kind, name, words)) {
-        memcpy(words, part->need.encoding.words, sizeof(words));
+        memcpy(words, part->words, sizeof(words));
         words[0] |= kind->type->always;
     }
 
-    json_t *counter = encoding_report(core, part->need.kind, words);
+    json_t *counter = encoding_report(core, part->kind, words);
 
-    add_name_of_words(core, part->need.kind, words, &event);
+    add_name_of_words(core, part->kind, words, &event);
     put_text(counter, "event", event.data);
     put(counter, "weight", json_integer(part->weight));
     return counter;
@@ -69,22 +69,24 @@ static int add_event(const struct memctl *core, const char *name, const uint64_t
                      json_t *events)
 {
     struct memctl_request *request = NULL;
-    const int status = parse_event(core, name, &request);
+    const int status = parse_event(core, name, MEMCTL_FOR_DECODING, &request);
     MEMCTL_TEXT(description, TEXT_SIZE);
 
     if (status != EXIT_YES)
         return status;
 
     json_t *counters = json_array();
+    struct memctl_part_info part;
 
-    for (size_t i = 0; i < request->n_parts; i++)
-        json_array_append_new(counters, counter_report(core, &request->parts[i], name, given));
-    memctl_describe_request(core->catalog, request, &description);
-    json_array_append_new(events, json_pack("{s:s, s:b, s:s, s:o, s:o}", "name", request->name,
-                                            "known", request->entry != NULL, "unit",
-                                            memctl_request_unit(request), "description",
+    for (size_t i = 0; memctl_request_part(request, i, &part); i++)
+        json_array_append_new(counters, counter_report(core, &part, name, given));
+    memctl_request_describe(core, request, description.data, description.size);
+    json_array_append_new(events, json_pack("{s:s, s:b, s:s, s:o, s:o}", "name",
+                                            memctl_request_info(request).name, "known",
+                                            memctl_request_entry(request) != NULL, "unit",
+                                            memctl_request_info(request).unit, "description",
                                             text_value(description.data), "counters", counters));
-    free(request);
+    memctl_request_destroy(request);
     return EXIT_YES;
 }
 
@@ -127,7 +129,7 @@ static int add_words(const struct memctl *core, const struct options *options, j
         for (char *rest = *argument; rest && status == EXIT_YES;)
             status = take_word(strsep(&rest, ",:"), &next, words, &seen);
     memctl_text_add(&name, "RAW:box=%.64s",
-                    options->box ? options->box : core->machine->kinds[0].type->name);
+                    options->box ? options->box : memctl_kind_at(core, 0)->type->name);
     for (size_t i = 0; i < MEMCTL_WORDS; i++)
         if (i == 0 || words[i])
             memctl_text_add(&name, ":%s=0x%" PRIx64, memctl_word_names[i], words[i]);

@@ -5,25 +5,13 @@
 #include "common/cli.h"
 #include "explain/encoding.h"
 
-static int64_t weight_on(const struct memctl_request *request, uint8_t kind,
-                         const struct memctl_pass *pass, size_t counter)
-{
-    int64_t weight = 0;
-
-    for (size_t i = 0; i < request->n_parts; i++)
-        if (request->parts[i].need.kind == kind &&
-            memctl_pass_find(pass, &request->parts[i].need) == (int)counter)
-            weight += request->parts[i].weight;
-    return weight;
-}
-
 static void add_counters(const struct memctl *core, const struct memctl_request *request,
                          uint8_t kind, const struct memctl_pass *pass, json_t *counters)
 {
     for (size_t i = 0; i < pass->n_counters; i++) {
         json_t *counter = encoding_report(core, kind, pass->counters[i].words);
 
-        put(counter, "weight", json_integer(weight_on(request, kind, pass, i)));
+        put(counter, "weight", json_integer(memctl_request_weight(request, kind, pass, i)));
         put(counter, "carrier", json_boolean(pass->counters[i].is_carrier));
         json_array_append_new(counters, counter);
     }
@@ -32,23 +20,21 @@ static void add_counters(const struct memctl *core, const struct memctl_request 
 static int add_kind(const struct memctl *core, const struct memctl_request *request, uint8_t kind,
                     json_t *counters, json_t *perf)
 {
-    const struct memctl_box_type *type = core->machine->kinds[kind].type;
-    struct memctl_needs needs;
+    const struct memctl_box_type *type = memctl_kind_at(core, kind)->type;
     struct memctl_pass pass;
 
-    memctl_request_needs(request, kind, &needs);
-    if (needs.n == 0)
-        return EXIT_YES;
-    if (!memctl_fit(type, &needs, NULL, &pass))
+    if (!memctl_request_fit(core, request, kind, &pass))
         return FAIL(EXIT_NO, "no %s can count %s; 'papi_memctl plan' says why", type->label,
-                    request->name);
+                    memctl_request_info(request).name);
+    if (pass.n_counters == 0)
+        return EXIT_YES;
     add_counters(core, request, kind, &pass, counters);
 
-    bool *is_chosen = allocate(core->machine->n_boxes * sizeof(*is_chosen));
+    bool *is_chosen = allocate(memctl_info(core).n_boxes * sizeof(*is_chosen));
 
-    for (size_t i = 0; i < core->machine->n_boxes; i++)
-        is_chosen[i] = core->machine->boxes[i].kind == kind &&
-                       request_counts_on(request, &core->machine->boxes[i]);
+    for (size_t i = 0; i < memctl_info(core).n_boxes; i++)
+        is_chosen[i] =
+            memctl_box_at(core, i)->kind == kind && memctl_request_counts_on(core, request, i);
     if (type->pmu)
         encoding_add_perf(core, is_chosen, &pass, perf);
     free(is_chosen);
@@ -58,27 +44,29 @@ static int add_kind(const struct memctl *core, const struct memctl_request *requ
 static void add_notes(const struct memctl *core, const struct memctl_request *request,
                       json_t *notes)
 {
+    const struct memctl_request_info info = memctl_request_info(request);
+    struct memctl_part_info part;
     MEMCTL_TEXT(note, TEXT_SIZE);
 
-    if (memctl_request_is_time(request))
+    if (info.is_time)
         memctl_text_add(&note, "it needs no counter");
-    else if (!memctl_machine_can_rotate(core->machine))
+    else if (!memctl_info(core).has_perf_driver)
         memctl_text_add(&note, "%s has no perf driver; these are its published numbers",
-                        core->machine->controller->title);
-    else if (request->scope.is_local)
+                        memctl_info(core).title);
+    else if (info.is_local)
         memctl_text_add(&note, "perf chooses a socket with -C CPU, in place of -a");
-    else if (request->scope.at.socket != MEMCTL_ANY)
+    else if (info.at.socket != MEMCTL_ANY)
         memctl_text_add(&note,
                         "perf chooses a socket with -C CPU, or shows socket %d with "
                         "--per-socket",
-                        request->scope.at.socket);
+                        info.at.socket);
     if (note.length > 0)
         add_once(notes, note.data);
-    if (request->n_parts > 0 &&
-        core->machine->kinds[request->parts[0].need.kind].type->channel_bits)
+    if (memctl_request_part(request, 0, &part) &&
+        memctl_kind_at(core, part.kind)->type->channel_bits)
         add_once(notes, "the event code chooses the channel, and a definition shows channel 0's");
-    if (request->entry && request->entry->caveat)
-        json_array_append_new(notes, json_sprintf("unconfirmed: %s", request->entry->caveat));
+    if (info.caveat)
+        json_array_append_new(notes, json_sprintf("unconfirmed: %s", info.caveat));
 }
 
 static int add_event(const struct memctl *core, const struct memctl_request *request,
@@ -89,16 +77,16 @@ static int add_event(const struct memctl *core, const struct memctl_request *req
     json_t *notes = json_array();
     int status = EXIT_YES;
 
-    for (uint8_t kind = 0; kind < core->machine->n_kinds && status == EXIT_YES; kind++)
+    for (uint8_t kind = 0; memctl_kind_at(core, kind) && status == EXIT_YES; kind++)
         status = add_kind(core, request, kind, counters, list);
     add_notes(core, request, notes);
 
     char *perf = encoding_join(list);
 
-    json_array_append_new(events,
-                          json_pack("{s:s, s:s, s:s?, s:o, s:o}", "name", request->name, "unit",
-                                    memctl_request_unit(request), "perf", *perf ? perf : NULL,
-                                    "counters", counters, "notes", notes));
+    json_array_append_new(
+        events, json_pack("{s:s, s:s, s:s?, s:o, s:o}", "name", memctl_request_info(request).name,
+                          "unit", memctl_request_info(request).unit, "perf", *perf ? perf : NULL,
+                          "counters", counters, "notes", notes));
     free(perf);
     json_decref(list);
     return status;
@@ -171,10 +159,10 @@ static int encode(const struct memctl *core, const struct options *options)
     for (size_t i = 0; i < names.n && status == EXIT_YES; i++) {
         struct memctl_request *request = NULL;
 
-        status = parse_event(core, names.at[i], &request);
+        status = parse_event(core, names.at[i], MEMCTL_FOR_DECODING, &request);
         if (status == EXIT_YES)
             status = add_event(core, request, events);
-        free(request);
+        memctl_request_destroy(request);
     }
     if (status == EXIT_YES)
         print_report(json_incref(report), options->format == FORMAT_JSON, print_events);

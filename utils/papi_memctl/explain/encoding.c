@@ -5,7 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "memctl.h"
+#include "base/bits.h"
+#include "native_tables/shared_registers.h"
 
 json_t *hex_value(uint64_t value)
 {
@@ -135,13 +136,13 @@ static void add_published_numbers(const struct memctl_box_type *type, const uint
 void encoding_add_terms(const struct memctl *core, uint8_t kind, const uint64_t *words,
                         struct memctl_text *text)
 {
-    const struct memctl_box_type *type = core->machine->kinds[kind].type;
+    const struct memctl_box_type *type = memctl_kind_at(core, kind)->type;
 
-    memctl_text_add(text, "%s/", type->pmu ? core->machine->kinds[kind].pmu : type->name);
+    memctl_text_add(text, "%s/", type->pmu ? memctl_kind_at(core, kind)->pmu : type->name);
     if (type->channel_aliases)
         memctl_text_add(text, "%s", type->channel_aliases[words[0]].pattern);
     else if (type->pmu)
-        memctl_terms_print(&core->machine->kinds[kind], words, text);
+        memctl_terms_print(memctl_kind_at(core, kind), words, text);
     else
         add_published_numbers(type, words, text);
     memctl_text_add(text, "/");
@@ -149,7 +150,7 @@ void encoding_add_terms(const struct memctl *core, uint8_t kind, const uint64_t 
 
 json_t *encoding_report(const struct memctl *core, uint8_t kind, const uint64_t *words)
 {
-    const struct memctl_box_type *type = core->machine->kinds[kind].type;
+    const struct memctl_box_type *type = memctl_kind_at(core, kind)->type;
     json_t *report = json_pack("{s:s}", "box", type->name);
     MEMCTL_TEXT(terms, TEXT_SIZE);
 
@@ -157,7 +158,7 @@ json_t *encoding_report(const struct memctl *core, uint8_t kind, const uint64_t 
     put_text(report, "encoding", terms.data);
     for (size_t i = 0; i < MEMCTL_WORDS && has_kernel_words(type); i++)
         put(report, memctl_word_names[i], hex_value(words[i]));
-    put(report, "fields", fields_report(&core->machine->kinds[kind], words));
+    put(report, "fields", fields_report(memctl_kind_at(core, kind), words));
     return report;
 }
 
@@ -180,9 +181,9 @@ static json_t *pmus_of(const struct memctl *core, uint8_t kind, const bool *is_c
 {
     json_t *pmus = json_array();
 
-    for (size_t i = 0; i < core->machine->n_boxes; i++)
-        if (core->machine->boxes[i].kind == kind && (!is_chosen || is_chosen[i]))
-            add_once(pmus, core->machine->boxes[i].pmu);
+    for (size_t i = 0; i < memctl_info(core).n_boxes; i++)
+        if (memctl_box_at(core, i)->kind == kind && (!is_chosen || is_chosen[i]))
+            add_once(pmus, memctl_box_at(core, i)->pmu);
     return pmus;
 }
 
@@ -200,11 +201,11 @@ static json_t *perf_on_pmu(const struct memctl_kind *kind, const char *pmu,
 }
 
 /* Where the encoding chooses the channel, perf needs each channel's events spelled out. */
-static void add_each_channel(const struct memctl_machine *machine, const bool *is_chosen,
+static void add_each_channel(const struct memctl *core, const bool *is_chosen,
                              const struct memctl_pass *pass, json_t *list)
 {
-    for (size_t i = 0; i < machine->n_boxes; i++) {
-        const struct memctl_box *box = &machine->boxes[i];
+    for (size_t i = 0; memctl_box_at(core, i); i++) {
+        const struct memctl_box *box = memctl_box_at(core, i);
         struct memctl_pass own = *pass;
 
         if (!is_chosen[i])
@@ -212,7 +213,7 @@ static void add_each_channel(const struct memctl_machine *machine, const bool *i
         for (size_t j = 0; j < own.n_counters; j++)
             own.counters[j].words[0] |= box->base_config[0];
 
-        json_t *events = perf_on_pmu(&machine->kinds[box->kind], box->pmu, &own, false);
+        json_t *events = perf_on_pmu(memctl_kind_at(core, box->kind), box->pmu, &own, false);
 
         add_once(list, json_string_value(events));
         json_decref(events);
@@ -220,17 +221,17 @@ static void add_each_channel(const struct memctl_machine *machine, const bool *i
 }
 
 /* Where the firmware chooses the codes, perf needs each channel's aliases. */
-static void add_each_alias(const struct memctl_machine *machine, const bool *is_chosen,
+static void add_each_alias(const struct memctl *core, const bool *is_chosen,
                            const struct memctl_pass *pass, json_t *list)
 {
-    for (size_t i = 0; i < machine->n_boxes; i++)
+    for (size_t i = 0; memctl_box_at(core, i); i++)
         for (size_t j = 0; j < pass->n_counters && is_chosen[i]; j++) {
-            const struct memctl_box *box = &machine->boxes[i];
+            const struct memctl_box *box = memctl_box_at(core, i);
             MEMCTL_TEXT(event, TEXT_SIZE);
 
             memctl_text_add(&event, "%s/", box->pmu);
-            memctl_channel_alias_name(machine->kinds[box->kind].type, pass->counters[j].words[0],
-                                      box->at.channel, &event);
+            memctl_channel_alias_name(memctl_kind_at(core, box->kind)->type,
+                                      pass->counters[j].words[0], box->at.channel, &event);
             memctl_text_add(&event, "/");
             add_once(list, event.data);
         }
@@ -244,15 +245,15 @@ void encoding_add_perf(const struct memctl *core, const bool *is_chosen,
     while (!is_chosen[first])
         first++;
 
-    const uint8_t index = core->machine->boxes[first].kind;
-    const struct memctl_kind *kind = &core->machine->kinds[index];
+    const uint8_t index = memctl_box_at(core, first)->kind;
+    const struct memctl_kind *kind = memctl_kind_at(core, index);
 
     if (kind->type->channel_aliases) {
-        add_each_alias(core->machine, is_chosen, pass, list);
+        add_each_alias(core, is_chosen, pass, list);
         return;
     }
     if (kind->type->channel_bits) {
-        add_each_channel(core->machine, is_chosen, pass, list);
+        add_each_channel(core, is_chosen, pass, list);
         return;
     }
 

@@ -6,6 +6,7 @@
 #include "measure/locations.h"
 #include "measure/machine.h"
 #include "measure/selection.h"
+#include "tables.h"
 
 /* Returns a JSON string such as "0x1a00". */
 json_t *hex_value(uint64_t value);

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "explain/encoding.h"
-#include "memctl.h"
 #include "measure/metric.h"
 
 enum {
@@ -30,7 +29,7 @@ static bool matches(char *const *patterns, const char *name, const char *descrip
 static void put_native_facts(const struct memctl *core, const struct memctl_entry *entry,
                              json_t *event)
 {
-    const struct memctl_box_type *type = core->machine->kinds[entry->kind].type;
+    const struct memctl_box_type *type = memctl_kind_at(core, entry->kind)->type;
     const struct memctl_modifier *modifier = NULL;
     struct memctl_encoding encoding = entry->encoding;
     json_t *modifiers = json_array();
@@ -54,12 +53,12 @@ static json_t *event_report(const struct memctl *core, const struct memctl_entry
     MEMCTL_TEXT(description, TEXT_SIZE);
     MEMCTL_TEXT(definition, TEXT_SIZE);
 
-    memctl_describe_entry(core->catalog, entry, &description);
+    memctl_describe_entry(memctl_catalog_of(core), entry, &description);
     put_text(event, "summary", entry->description);
     put_text(event, "description", description.data);
     put_text(event, "unconfirmed", entry->caveat);
     if (entry->portable) {
-        memctl_describe_definition(core->catalog, entry->definition, &definition);
+        memctl_describe_definition(memctl_catalog_of(core), entry->definition, &definition);
         put_text(event, "definition", definition.length ? definition.data : NULL);
     } else {
         put_native_facts(core, entry, event);
@@ -70,9 +69,10 @@ static json_t *event_report(const struct memctl *core, const struct memctl_entry
 static json_t *events_report(const struct memctl *core, char *const *patterns)
 {
     json_t *events = json_array();
+    const struct memctl_entry *entry = NULL;
 
-    for (size_t i = 0; i < core->catalog->n_entries; i++) {
-        json_t *event = event_report(core, &core->catalog->entries[i]);
+    for (size_t i = 0; (entry = memctl_entry_at(memctl_catalog_of(core), i)); i++) {
+        json_t *event = event_report(core, entry);
 
         if (matches(patterns, text_at(event, "name"), text_at(event, "description")))
             json_array_append(events, event);
@@ -215,16 +215,16 @@ static int list(const struct memctl *core, const struct options *options)
     MEMCTL_TEXT(summary, 256);
 
     machine_describe_boxes(core, &summary);
-    for (size_t i = 0; i < core->machine->n_kinds; i++)
-        json_array_append_new(boxes, box_report(&core->machine->kinds[i], !options->arguments[0]));
+    for (size_t i = 0; memctl_kind_at(core, i); i++)
+        json_array_append_new(boxes, box_report(memctl_kind_at(core, i), !options->arguments[0]));
     put_text(report, "machine", summary.data);
     put(report, "boxes", boxes);
     put(report, "events", events);
     put(report, "metrics", metrics);
     if (json_array_size(events) + json_array_size(metrics) == 0) {
         json_decref(report);
-        return FAIL(EXIT_NO, "no event or metric of %s matches '%s'",
-                    core->machine->controller->title, options->arguments[0]);
+        return FAIL(EXIT_NO, "no event or metric of %s matches '%s'", memctl_info(core).title,
+                    options->arguments[0]);
     }
     print_report(report, options->format == FORMAT_JSON,
                  options->only_names ? print_names : print_list);

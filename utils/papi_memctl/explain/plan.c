@@ -3,43 +3,41 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "memctl.h"
+#include "base/bits.h"
 #include "explain/encoding.h"
 #include "explain/plan_text.h"
 #include "measure/selection.h"
+#include "native_tables/shared_registers.h"
 
 struct planning {
     const struct memctl *core;
-    struct memctl_plan_input input;
-    struct memctl_plan plan;
+    size_t n_boxes;
+    const struct memctl_request *const *requests;
+    size_t n_requests;
+    bool is_multiplexed;
+    struct memctl_plan *plan;
 };
 
-/* ---- One pass of the boxes that share a box plan ---- */
+/* ---- One pass of the boxes that share it, of which `box` is the first ---- */
 
-static json_t *events_on_counter(const struct planning *planning,
-                                 const struct memctl_box_plan *box_plan, size_t mux_group,
+static json_t *events_on_counter(const struct planning *planning, size_t box, size_t turn,
                                  size_t counter)
 {
+    const struct memctl_pass *pass = memctl_plan_pass(planning->plan, box, turn);
+    const uint8_t kind = memctl_box_at(planning->core, box)->kind;
     json_t *events = json_array();
 
-    for (size_t i = 0; i < box_plan->n_placements; i++) {
-        const struct memctl_request *request =
-            planning->input.requests[box_plan->placements[i].position];
-
-        for (size_t j = 0; j < request->n_parts && box_plan->placements[i].mux_group == mux_group;
-             j++)
-            if (request->parts[j].need.kind == box_plan->kind &&
-                memctl_pass_find(&box_plan->mux_groups[mux_group].pass, &request->parts[j].need) ==
-                    (int)counter)
-                add_once(events, request->name);
-    }
+    for (size_t i = 0; i < planning->n_requests; i++)
+        if (memctl_plan_counts(planning->plan, box, turn, i) &&
+            memctl_request_weight(planning->requests[i], kind, pass, counter) != 0)
+            add_once(events, memctl_request_info(planning->requests[i]).name);
     return events;
 }
 
-static json_t *counters_report(const struct planning *planning,
-                               const struct memctl_box_plan *box_plan, size_t mux_group)
+static json_t *counters_report(const struct planning *planning, size_t box, size_t turn)
 {
-    const struct memctl_pass *pass = &box_plan->mux_groups[mux_group].pass;
+    const struct memctl_pass *pass = memctl_plan_pass(planning->plan, box, turn);
+    const uint8_t kind = memctl_box_at(planning->core, box)->kind;
     json_t *counters = json_array();
 
     for (int index = 0; index < MEMCTL_MAX_COUNTERS; index++)
@@ -47,13 +45,12 @@ static json_t *counters_report(const struct planning *planning,
             if (pass->counters[i].index != index)
                 continue;
 
-            json_t *counter =
-                encoding_report(planning->core, box_plan->kind, pass->counters[i].words);
+            json_t *counter = encoding_report(planning->core, kind, pass->counters[i].words);
 
             json_object_del(counter, "fields");
             put(counter, "counter", json_integer(index));
             put(counter, "carrier", json_boolean(pass->counters[i].is_carrier));
-            put(counter, "events", events_on_counter(planning, box_plan, mux_group, i));
+            put(counter, "events", events_on_counter(planning, box, turn, i));
             json_array_append_new(counters, counter);
         }
     return counters;
@@ -70,76 +67,79 @@ static json_t *registers_report(const struct memctl_box_type *type, const struct
     return registers;
 }
 
-static json_t *box_report(const struct planning *planning, const struct memctl_box_plan *box_plan,
-                          size_t mux_group)
+static json_t *box_report(const struct planning *planning, size_t box, size_t turn)
 {
-    const struct memctl *core = planning->core;
-    const struct memctl_box_type *type = core->machine->kinds[box_plan->kind].type;
+    const struct memctl_pass *pass = memctl_plan_pass(planning->plan, box, turn);
+    const uint8_t kind = memctl_box_at(planning->core, box)->kind;
+    const struct memctl_box_type *type = memctl_kind_at(planning->core, kind)->type;
     bool is_everywhere = true;
     json_t *locations = json_array();
 
-    for (size_t i = 0; i < core->machine->n_boxes; i++) {
-        const struct memctl_box *box = &core->machine->boxes[i];
-        const bool is_chosen = planning->plan.plan_of_box[i] == box_plan;
+    for (size_t i = 0; i < planning->n_boxes; i++) {
+        const struct memctl_box *other = memctl_box_at(planning->core, i);
+        const bool is_chosen = memctl_plan_pass(planning->plan, i, turn) == pass;
 
-        is_everywhere &= is_chosen || box->kind != box_plan->kind;
+        is_everywhere &= is_chosen || other->kind != kind;
         if (is_chosen)
-            json_array_append_new(locations, json_pack("{s:i, s:i}", "socket", box->at.socket,
-                                                       "channel", box->at.channel));
+            json_array_append_new(locations, json_pack("{s:i, s:i}", "socket", other->at.socket,
+                                                       "channel", other->at.channel));
     }
     return json_pack("{s:s, s:s, s:b, s:o, s:o, s:o}", "box", type->name, "label", type->label,
                      "everywhere", is_everywhere, "places", locations, "counters",
-                     counters_report(planning, box_plan, mux_group), "registers",
-                     registers_report(type, &box_plan->mux_groups[mux_group].pass));
+                     counters_report(planning, box, turn), "registers",
+                     registers_report(type, pass));
 }
 
-/* ---- Passes.  Boxes rotate independently; pass N is the Nth of each box that has so many. ---- */
+/* ---- Passes.  Boxes rotate independently; turn N is the Nth pass of each that has so many. ----
+ */
 
-static bool is_in_pass(const struct planning *planning, size_t position, size_t mux_group)
+static bool has_turn(const struct planning *planning, size_t turn)
 {
-    const struct memctl_box_plan *box_plan = planning->plan.box_plans;
-
-    for (; box_plan; box_plan = box_plan->next)
-        for (size_t i = 0; i < box_plan->n_placements; i++)
-            if (box_plan->placements[i].position == position &&
-                box_plan->placements[i].mux_group == mux_group)
-                return true;
-    return mux_group == 0 && memctl_request_is_time(planning->input.requests[position]);
+    for (size_t box = 0; box < planning->n_boxes; box++)
+        if (memctl_plan_pass(planning->plan, box, turn))
+            return true;
+    return turn == 0;
 }
 
-/* Returns whether a box has this pass, and is the first of those that share its plan. */
-static bool is_first_with_pass(const struct memctl_plan *plan, size_t box, size_t mux_group)
+static bool counts_in_turn(const struct planning *planning, size_t position, size_t turn)
 {
+    for (size_t box = 0; box < planning->n_boxes; box++)
+        if (memctl_plan_counts(planning->plan, box, turn, position))
+            return true;
+    return turn == 0 && memctl_request_info(planning->requests[position]).is_time;
+}
+
+/* Returns whether a box has a pass in this turn, and is the first of those that share it. */
+static bool is_first_with_pass(const struct memctl_plan *plan, size_t box, size_t turn)
+{
+    const struct memctl_pass *pass = memctl_plan_pass(plan, box, turn);
     size_t first = 0;
 
-    if (!plan->plan_of_box[box] || mux_group >= plan->plan_of_box[box]->n_mux_groups)
-        return false;
-    while (plan->plan_of_box[first] != plan->plan_of_box[box])
+    while (memctl_plan_pass(plan, first, turn) != pass)
         first++;
-    return first == box;
+    return pass && first == box;
 }
 
 /* Returns the argument of 'perf stat -e' for one socket or for all, or null. */
-static json_t *perf_events(const struct planning *planning, size_t mux_group, int socket)
+static json_t *perf_events(const struct planning *planning, size_t turn, int socket)
 {
     const struct memctl *core = planning->core;
-    bool *is_chosen = allocate(core->machine->n_boxes * sizeof(*is_chosen));
+    bool *is_chosen = allocate(planning->n_boxes * sizeof(*is_chosen));
     json_t *list = json_array();
 
-    for (size_t first = 0; first < core->machine->n_boxes; first++) {
-        const struct memctl_box_plan *box_plan = planning->plan.plan_of_box[first];
+    for (size_t first = 0; first < planning->n_boxes; first++) {
+        const struct memctl_pass *pass = memctl_plan_pass(planning->plan, first, turn);
         bool has_any = false;
 
-        if (!is_first_with_pass(&planning->plan, first, mux_group))
+        if (!is_first_with_pass(planning->plan, first, turn))
             continue;
-        for (size_t i = 0; i < core->machine->n_boxes; i++) {
-            is_chosen[i] = planning->plan.plan_of_box[i] == box_plan &&
-                           memctl_location_within(core->machine->boxes[i].at,
-                                                  memctl_location_of(socket, MEMCTL_ANY));
+        for (size_t i = 0; i < planning->n_boxes; i++) {
+            is_chosen[i] = memctl_plan_pass(planning->plan, i, turn) == pass &&
+                           (socket == MEMCTL_ANY || memctl_box_at(core, i)->at.socket == socket);
             has_any |= is_chosen[i];
         }
-        if (has_any && core->machine->kinds[box_plan->kind].type->pmu)
-            encoding_add_perf(core, is_chosen, &box_plan->mux_groups[mux_group].pass, list);
+        if (has_any && memctl_info(core).has_perf_driver)
+            encoding_add_perf(core, is_chosen, pass, list);
     }
 
     char *text = encoding_join(list);
@@ -152,117 +152,110 @@ static json_t *perf_events(const struct planning *planning, size_t mux_group, in
 }
 
 /* perf's events cannot name a socket, so a set that does takes a command for each. */
-static void put_perf(const struct planning *planning, size_t mux_group, json_t *pass)
+static void put_perf(const struct planning *planning, size_t turn, json_t *pass)
 {
-    const struct memctl *core = planning->core;
     json_t *by_socket = json_array();
     bool names_a_socket = false;
     int last_socket = 0;
 
-    for (size_t i = 0; i < planning->input.n; i++)
-        names_a_socket |= planning->input.requests[i]->scope.at.socket != MEMCTL_ANY;
-    for (size_t i = 0; i < core->machine->n_boxes; i++)
-        if (core->machine->boxes[i].at.socket > last_socket)
-            last_socket = core->machine->boxes[i].at.socket;
+    for (size_t i = 0; i < planning->n_requests; i++)
+        names_a_socket |= memctl_request_info(planning->requests[i]).at.socket != MEMCTL_ANY;
+    for (size_t i = 0; i < planning->n_boxes; i++)
+        if (memctl_box_at(planning->core, i)->at.socket > last_socket)
+            last_socket = memctl_box_at(planning->core, i)->at.socket;
     for (int socket = 0; socket <= last_socket && names_a_socket; socket++)
-        json_array_append_new(by_socket, perf_events(planning, mux_group, socket));
-    put(pass, "perf", names_a_socket ? json_null() : perf_events(planning, mux_group, MEMCTL_ANY));
+        json_array_append_new(by_socket, perf_events(planning, turn, socket));
+    put(pass, "perf", names_a_socket ? json_null() : perf_events(planning, turn, MEMCTL_ANY));
     put(pass, "perf_by_socket", by_socket);
 }
 
-static json_t *pass_report(const struct planning *planning, size_t mux_group)
+static json_t *pass_report(const struct planning *planning, size_t turn)
 {
     json_t *events = json_array();
     json_t *boxes = json_array();
 
-    for (size_t i = 0; i < planning->input.n; i++)
-        if (is_in_pass(planning, i, mux_group))
-            add_once(events, planning->input.requests[i]->name);
-    for (size_t i = 0; i < planning->core->machine->n_boxes; i++)
-        if (is_first_with_pass(&planning->plan, i, mux_group))
-            json_array_append_new(boxes,
-                                  box_report(planning, planning->plan.plan_of_box[i], mux_group));
+    for (size_t i = 0; i < planning->n_requests; i++)
+        if (counts_in_turn(planning, i, turn))
+            add_once(events, memctl_request_info(planning->requests[i]).name);
+    for (size_t i = 0; i < planning->n_boxes; i++)
+        if (is_first_with_pass(planning->plan, i, turn))
+            json_array_append_new(boxes, box_report(planning, i, turn));
 
     json_t *pass = json_pack("{s:o, s:o}", "events", events, "boxes", boxes);
 
-    put_perf(planning, mux_group, pass);
+    put_perf(planning, turn, pass);
     return pass;
 }
 
 static json_t *conflict_report(const struct memctl *core, const struct memctl_conflict *conflict)
 {
+    const struct memctl_box *box = conflict->box;
     json_t *events = json_array();
-    MEMCTL_TEXT(box, 128);
 
     for (size_t i = 0; i < conflict->n_events; i++)
-        add_once(events, conflict->events[i]->name);
-    memctl_box_describe(core->machine, conflict->box, &box);
-    return json_pack("{s:o, s:s, s:s, s:s}", "events", events, "resource", conflict->resource,
-                     "box", box.data, "reason", memctl_reason());
+        add_once(events, memctl_request_info(conflict->events[i]).name);
+    return json_pack(
+        "{s:o, s:s, s:o, s:s}", "events", events, "resource", conflict->resource, "box",
+        json_sprintf("%s %d of socket %d", memctl_kind_at(core, box->kind)->type->label,
+                     box->at.channel, box->at.socket),
+        "reason", memctl_reason());
 }
 
-static int make_plan(struct planning *planning, struct memctl_conflict *conflict)
+/* Makes the plan, or else puts its conflict into the report. */
+static int make_plan(struct planning *planning, json_t *report)
 {
-    const struct memctl_plan_input input = planning->input;
+    struct memctl_conflict conflict;
+    const int status = memctl_plan_create(planning->core, planning->requests, planning->n_requests,
+                                          planning->is_multiplexed, &planning->plan, &conflict);
 
-    return memctl_plan_make(planning->core->machine, &input, &planning->plan, conflict);
+    if (status == MEMCTL_CONFLICT)
+        put(report, "conflict", conflict_report(planning->core, &conflict));
+    return status;
 }
 
 /* Tries one pass, then several.  Returns the status of the last try. */
 static int fill_report(struct planning *planning, json_t *report)
 {
-    struct memctl_conflict conflict;
-    json_t *collision = NULL;
     json_t *passes = json_array();
-    int status = make_plan(planning, &conflict);
+    int status = make_plan(planning, report);
 
     put(report, "fits", json_boolean(status == MEMCTL_OK));
     if (status == MEMCTL_CONFLICT) {
-        collision = conflict_report(planning->core, &conflict);
-        planning->input.is_multiplexed = true;
-        status = make_plan(planning, &conflict);
+        planning->is_multiplexed = true;
+        status = make_plan(planning, report);
     }
-    if (status == MEMCTL_CONFLICT) {
-        json_decref(collision);
-        collision = conflict_report(planning->core, &conflict);
-    }
-    put(report, "optimal", json_boolean(status == MEMCTL_OK && planning->plan.is_optimal));
-    put(report, "can_multiplex", json_boolean(memctl_machine_can_rotate(planning->core->machine)));
+    put(report, "optimal", json_boolean(planning->plan && memctl_plan_is_optimal(planning->plan)));
+    put(report, "can_multiplex", json_boolean(memctl_info(planning->core).has_perf_driver));
     put(report, "channels_share_counters",
-        json_boolean(memctl_boxes_per_pmu(planning->core->machine->kinds[0].type) > 1));
+        json_boolean(memctl_boxes_per_pmu(memctl_kind_at(planning->core, 0)->type) > 1));
     put(report, "passes", passes);
-    if (collision)
-        put(report, "conflict", collision);
-    if (status != MEMCTL_OK)
-        return status;
-    for (size_t mux_group = 0; mux_group == 0 || mux_group < planning->plan.most_mux_groups;
-         mux_group++)
-        json_array_append_new(passes, pass_report(planning, mux_group));
-    memctl_plan_free(&planning->plan);
-    return MEMCTL_OK;
+    for (size_t turn = 0; planning->plan && has_turn(planning, turn); turn++)
+        json_array_append_new(passes, pass_report(planning, turn));
+    memctl_plan_destroy(planning->plan);
+    return status;
 }
 
 /* ---- The command ---- */
 
 static int plan_selection(const struct selection *selection, const struct options *options)
 {
+    const struct memctl_info info = memctl_info(selection->core);
     struct planning planning = {
         .core = selection->core,
-        .input = {(const struct memctl_request *const *)selection->requests, selection->n_requests,
-                  false, MEMCTL_ANY, MEMCTL_ANY},
+        .n_boxes = info.n_boxes,
+        .requests = (const struct memctl_request *const *)selection->requests,
+        .n_requests = selection->n_requests,
     };
     json_t *report = machine_report(selection->core);
     const int status = fill_report(&planning, report);
-    const bool may_rotate =
-        options->multiplex && memctl_machine_can_rotate(selection->core->machine);
+    const bool may_rotate = options->multiplex && info.has_perf_driver;
 
     if (status != MEMCTL_OK && status != MEMCTL_CONFLICT) {
         json_decref(report);
         return FAIL(EXIT_BAD_INPUT, "%s", memctl_reason());
     }
     print_report(report, options->format == FORMAT_JSON, plan_print);
-    return status == MEMCTL_OK && (may_rotate || !planning.input.is_multiplexed) ? EXIT_YES
-                                                                                 : EXIT_NO;
+    return status == MEMCTL_OK && (may_rotate || !planning.is_multiplexed) ? EXIT_YES : EXIT_NO;
 }
 
 static int plan(const struct memctl *core, const struct options *options)

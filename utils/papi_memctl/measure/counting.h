@@ -10,9 +10,10 @@
 struct counting {
     const struct selection *selection;
     struct slots slots;
-    struct memctl_set *set;
-    bool is_multiplexed; /* because the events did not fit at once */
-    double rotation;     /* the seconds in which every pass gets one turn; 0 if none has to wait */
+    struct memctl_request *time;
+    struct memctl_set *set; /* has the selection's requests, and then the time */
+    bool is_multiplexed;    /* because the events did not fit at once */
+    double rotation; /* the seconds in which every pass gets one turn; 0 if none has to wait */
 };
 
 /* The functions that return bool return false on a failure, which memctl_reason() explains. */

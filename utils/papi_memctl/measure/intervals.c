@@ -15,23 +15,20 @@ bool intervals_start(struct intervals *intervals, struct counting *counting)
 
 static bool has_state(const struct intervals *intervals, enum memctl_state state)
 {
-    for (size_t i = 0; i < intervals->counting->slots.n_events; i++)
+    for (size_t i = 0; i < intervals->counting->slots.n; i++)
         if (intervals->now.values[i].state == state)
             return true;
     return false;
 }
 
-/* The core's reason ends with advice for PAPI's callers, which recover() follows itself. */
 static void note_fault(struct intervals *intervals)
 {
     const char *reason = has_state(intervals, MEMCTL_VALUE_LOST)
                              ? memctl_reason()
                              : "the run was too short for every multiplexed pass to count; "
                                "measure a longer one, or fewer events";
-    const char *advice = strstr(reason, "; the count is lost");
-    const int length = (int)(advice ? (size_t)(advice - reason) : strlen(reason));
 
-    snprintf(intervals->fault, sizeof(intervals->fault), "%.*s", length, reason);
+    snprintf(intervals->fault, sizeof(intervals->fault), "%s", reason);
     if (!intervals->error[0])
         memcpy(intervals->error, intervals->fault, sizeof(intervals->error));
 }
@@ -56,7 +53,7 @@ static void drop_short_estimates(struct intervals *intervals)
     if (intervals->before.seconds == 0 ||
         intervals->last.seconds >= 2 * intervals->counting->rotation)
         return;
-    for (size_t i = 0; i < intervals->counting->slots.n_events; i++)
+    for (size_t i = 0; i < intervals->counting->slots.n; i++)
         if (intervals->last.values[i].state == MEMCTL_VALUE_ESTIMATED)
             intervals->last.values[i] = (struct memctl_value){.state = MEMCTL_VALUE_PENDING};
 }

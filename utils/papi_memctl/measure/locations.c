@@ -26,35 +26,35 @@ static void add_location(struct memctl_location *locations, size_t *n, struct me
     locations[(*n)++] = at;
 }
 
-struct memctl_location location_of_box(const struct memctl_machine *machine,
-                                       const struct memctl_box *box, enum split split)
+struct memctl_location location_of_box(const struct memctl *core, size_t box, enum split split)
 {
+    const struct memctl_location own = memctl_box_info(core, box).at;
     struct memctl_location at = MEMCTL_EVERYWHERE;
 
     if (split == SPLIT_NODES)
-        at.node = box->at.node;
+        at.node = own.node;
     else if (split != SPLIT_NONE)
-        at.socket = box->at.socket;
+        at.socket = own.socket;
     if (split == SPLIT_DIES)
-        at.die = box->at.die;
+        at.die = own.die;
     if (split == SPLIT_CHANNELS)
-        at.channel = box->at.channel;
-    if (split == SPLIT_CHANNELS && memctl_machine_has_two_memories(machine))
-        at.memory = box->at.memory;
+        at.channel = own.channel;
+    if (split == SPLIT_CHANNELS && memctl_info(core).has_two_memories)
+        at.memory = own.memory;
     return at;
 }
 
 struct memctl_location *locations_of(const struct memctl *core, enum split split, size_t *n)
 {
-    const struct memctl_machine *machine = core->machine;
-    struct memctl_location *locations = allocate((2 * machine->n_boxes + 1) * sizeof(*locations));
+    const size_t n_boxes = memctl_info(core).n_boxes;
+    struct memctl_location *locations = allocate((2 * n_boxes + 1) * sizeof(*locations));
 
     *n = 0;
     add_location(locations, n, MEMCTL_EVERYWHERE);
-    for (size_t i = 0; i < machine->n_boxes; i++) {
-        add_location(locations, n, location_of_box(machine, &machine->boxes[i], split));
+    for (size_t i = 0; i < n_boxes; i++) {
+        add_location(locations, n, location_of_box(core, i, split));
         if (split == SPLIT_CHANNELS)
-            add_location(locations, n, location_of_box(machine, &machine->boxes[i], SPLIT_SOCKETS));
+            add_location(locations, n, location_of_box(core, i, SPLIT_SOCKETS));
     }
     qsort(locations, *n, sizeof(*locations), compare_locations);
     return locations;
@@ -86,16 +86,19 @@ size_t count_sockets(const struct memctl *core)
 
 bool location_is_spare(const struct memctl *core, struct memctl_location location)
 {
-    for (size_t i = 0; i < core->machine->n_boxes; i++)
-        if (!core->machine->boxes[i].is_spare &&
-            memctl_location_within(core->machine->boxes[i].at, location))
+    for (size_t i = 0; i < memctl_info(core).n_boxes; i++)
+        if (!memctl_box_info(core, i).is_spare &&
+            memctl_location_within(memctl_box_info(core, i).at, location))
             return false;
     return true;
 }
 
-bool request_counts_on(const struct memctl_request *request, const struct memctl_box *box)
+int socket_of_cpu(const struct memctl *core, int cpu)
 {
-    return (request->kinds >> box->kind & 1) && memctl_location_within(box->at, request->scope.at);
+    int socket = MEMCTL_ANY;
+
+    memctl_socket_of(core, cpu, &socket);
+    return socket;
 }
 
 bool bind_to_socket(const struct memctl *core, const cpu_set_t *allowed, int socket)
@@ -103,7 +106,7 @@ bool bind_to_socket(const struct memctl *core, const cpu_set_t *allowed, int soc
     for (size_t cpu = 0; cpu < CPU_SETSIZE; cpu++) {
         cpu_set_t only;
 
-        if (!CPU_ISSET(cpu, allowed) || memctl_socket_of_cpu(core->machine, (int)cpu) != socket)
+        if (!CPU_ISSET(cpu, allowed) || socket_of_cpu(core, (int)cpu) != socket)
             continue;
         CPU_ZERO(&only);
         CPU_SET(cpu, &only);

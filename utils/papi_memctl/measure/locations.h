@@ -14,8 +14,7 @@
 struct memctl_location *locations_of(const struct memctl *core, enum split split, size_t *n);
 
 /* Returns the part of the machine that holds a box, at the finest level of a split. */
-struct memctl_location location_of_box(const struct memctl_machine *machine,
-                                       const struct memctl_box *box, enum split split);
+struct memctl_location location_of_box(const struct memctl *core, size_t box, enum split split);
 
 /* Appends a name for people, such as "socket 0 channel 2", or "all" for the whole machine. */
 void location_describe(struct memctl_location location, struct memctl_text *text);
@@ -26,8 +25,8 @@ size_t count_sockets(const struct memctl *core);
 /* Returns whether a location is a channel that the kernel offers, but that may not exist. */
 bool location_is_spare(const struct memctl *core, struct memctl_location location);
 
-/* Returns whether an event counts on a box. */
-bool request_counts_on(const struct memctl_request *request, const struct memctl_box *box);
+/* Returns a CPU's socket, or MEMCTL_ANY if it is not online. */
+int socket_of_cpu(const struct memctl *core, int cpu);
 
 /* Moves this thread to a CPU of the socket.  It returns false if none of them is allowed. */
 bool bind_to_socket(const struct memctl *core, const cpu_set_t *allowed, int socket);

@@ -3,6 +3,8 @@
 
 #include <sys/resource.h>
 
+#include "tables.h"
+
 /* A CPU that has a table keeps its events when a hypervisor or a missing driver hides the PMUs. */
 static int refuse_host(const struct memctl_host *host, const char *reason)
 {

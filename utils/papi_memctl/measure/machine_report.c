@@ -5,6 +5,7 @@
 #include <sys/utsname.h>
 
 #include "measure/locations.h"
+#include "tables.h"
 
 json_t *index_value(int index)
 {
@@ -13,8 +14,8 @@ json_t *index_value(int index)
 
 json_t *machine_report(const struct memctl *core)
 {
-    return json_pack("{s:s?, s:s}", "target", core->machine->controller->name, "controller",
-                     core->machine->controller->title);
+    return json_pack("{s:s?, s:s}", "target", memctl_info(core).target, "controller",
+                     memctl_info(core).title);
 }
 
 json_t *machine_host_report(const struct memctl *core)
@@ -42,8 +43,8 @@ json_t *machine_notes(const struct memctl *core)
 {
     json_t *notes = json_array();
 
-    for (size_t i = 0; core && memctl_machine_note(core->machine, i); i++)
-        add_once(notes, memctl_machine_note(core->machine, i));
+    for (size_t i = 0; core && memctl_note(core, i); i++)
+        add_once(notes, memctl_note(core, i));
     return notes;
 }
 
@@ -56,12 +57,13 @@ static void add_label(struct memctl_text *text, size_t n, const char *label)
 
 void machine_describe_boxes(const struct memctl *core, struct memctl_text *text)
 {
-    size_t n_boxes[MEMCTL_MAX_BOX_TYPES] = {0};
     const size_t n_sockets = count_sockets(core);
+    const struct memctl_box *box = NULL;
+    size_t n_boxes[MEMCTL_MAX_BOX_TYPES] = {0};
 
-    for (size_t i = 0; i < core->machine->n_boxes; i++)
-        n_boxes[core->machine->boxes[i].kind] += !core->machine->boxes[i].is_spare;
+    for (size_t i = 0; (box = memctl_box_at(core, i)); i++)
+        n_boxes[box->kind] += !box->is_spare;
     memctl_text_add(text, "%zu socket%s", n_sockets, plural(n_sockets));
-    for (size_t kind = 0; kind < core->machine->n_kinds; kind++)
-        add_label(text, n_boxes[kind], core->machine->kinds[kind].type->label);
+    for (size_t kind = 0; memctl_kind_at(core, kind); kind++)
+        add_label(text, n_boxes[kind], memctl_kind_at(core, kind)->type->label);
 }

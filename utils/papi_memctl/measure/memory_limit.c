@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "memctl.h"
+#include "base/sysfs.h"
 
 size_t largest_cache_of(int cpu)
 {

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "memctl.h"
+#include "common/message.h"
 
 static size_t position_of(const char *const *inputs, size_t n, const char *event)
 {
@@ -43,18 +43,21 @@ bool metric_is_offered(const struct memctl *core, const struct memctl_metric *me
 {
     const char *inputs[MAX_METRIC_INPUTS];
     struct memctl_request *requests[MAX_METRIC_INPUTS] = {NULL};
-    const struct memctl_plan_input input = {(const struct memctl_request *const *)requests,
-                                            metric_inputs(metric, inputs), false, MEMCTL_ANY,
-                                            MEMCTL_ANY};
-    bool is_offered = holds_for(metric, core->machine->controller->name);
+    const size_t n = metric_inputs(metric, inputs);
+    const struct memctl_options options = {.attached_socket = MEMCTL_ANY};
+    struct memctl_set *set = NULL;
+    size_t slot = 0;
+    bool is_offered = holds_for(metric, memctl_info(core).target) &&
+                      memctl_set_create(core, options, &set) == MEMCTL_OK;
 
-    for (size_t i = 0; i < input.n && is_offered; i++)
-        is_offered = memctl_parse(core->catalog, inputs[i], &requests[i]) == MEMCTL_OK &&
-                     memctl_request_check_countable(requests[i]) == MEMCTL_OK;
     /* Any other refusal, such as that of a sum without one socket, comes when the count starts. */
-    is_offered = is_offered && memctl_plan_check(core->machine, &input) != MEMCTL_CONFLICT;
-    for (size_t i = 0; i < input.n; i++)
-        free(requests[i]);
+    for (size_t i = 0; i < n && is_offered; i++)
+        is_offered = memctl_request_create(core, inputs[i], MEMCTL_FOR_COUNTING, &requests[i]) ==
+                         MEMCTL_OK &&
+                     memctl_set_add(set, requests[i], &slot) != MEMCTL_CONFLICT;
+    memctl_set_destroy(set);
+    for (size_t i = 0; i < n; i++)
+        memctl_request_destroy(requests[i]);
     return is_offered;
 }
 

@@ -3,7 +3,9 @@
 #ifndef MEASURE_METRIC_H
 #define MEASURE_METRIC_H
 
+#include "base/text.h"
 #include "memctl.h"
+#include "native_tables/metrics.h"
 
 enum {
     MAX_METRIC_INPUTS = 2 * MEMCTL_MAX_FACTORS * MEMCTL_MAX_ADDENDS

@@ -48,9 +48,9 @@ static struct value sum_slots(const struct slots *slots, const struct sample *sa
     size_t n_boxes = 0;
     size_t n_spare = 0;
 
-    for (size_t i = 0; i < slots->n; i++) {
+    for (size_t i = 1; i < slots->n; i++) {
         const struct slot *slot = &slots->at[i];
-        const struct memctl_value value = sample->values[slot->position];
+        const struct memctl_value value = sample->values[i];
 
         if (slot->request != request || !memctl_location_within(slot->at, location))
             continue;
@@ -79,7 +79,7 @@ struct value sample_value(const struct counting *counting, const struct sample *
     for (size_t i = 0; i < quantity->n_inputs; i++) {
         const size_t request = quantity->inputs[i];
         const struct value input =
-            memctl_request_is_time(counting->selection->requests[request])
+            memctl_request_info(counting->selection->requests[request]).is_time
                 ? time
                 : sum_slots(&counting->slots, sample, request, location, &inputs[i].n_channels);
 

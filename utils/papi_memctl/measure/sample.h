@@ -3,13 +3,14 @@
 #ifndef MEASURE_SAMPLE_H
 #define MEASURE_SAMPLE_H
 
+#include "base/clock.h"
 #include "measure/selection.h"
 
 struct counting;
 
 struct sample {
     double seconds;
-    struct memctl_value values[MEMCTL_MAX_EVENTS]; /* by a slot's position */
+    struct memctl_value values[MEMCTL_MAX_EVENTS]; /* by slot */
 };
 
 /* A sum or a metric has the lowest state among its inputs. */

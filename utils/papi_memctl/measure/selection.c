@@ -19,17 +19,13 @@ static const struct {
     {"umc_mem_bandwidth", "total_bandwidth"},
 };
 
-int parse_event(const struct memctl *core, const char *name, struct memctl_request **request)
+int parse_event(const struct memctl *core, const char *name, enum memctl_purpose purpose,
+                struct memctl_request **request)
 {
     const char *bare = memctl_after(name, "memctl:::");
-    int status = memctl_parse(core->catalog, bare ? bare : name, request);
 
-    if (status == MEMCTL_OK)
-        status = memctl_request_check_countable(*request);
-    if (status == MEMCTL_OK)
+    if (memctl_request_create(core, bare ? bare : name, purpose, request) == MEMCTL_OK)
         return EXIT_YES;
-    free(*request);
-    *request = NULL;
     return FAIL(EXIT_BAD_INPUT, "'%.200s': %s", name, memctl_reason());
 }
 
@@ -74,21 +70,18 @@ static int add_quantity(struct selection *selection, const struct quantity *quan
 static int add_input(struct selection *selection, const char *name, struct quantity *quantity)
 {
     struct memctl_request *request = NULL;
-    const int status = parse_event(selection->core, name, &request);
+    const int status = parse_event(selection->core, name, MEMCTL_FOR_COUNTING, &request);
     size_t at = 0;
 
     if (status != EXIT_YES)
         return status;
-    if (memctl_request_check_honoured(selection->core->machine, request) != MEMCTL_OK) {
-        free(request);
-        return FAIL(EXIT_BAD_INPUT, "'%.200s': %s", name, memctl_reason());
-    }
-    while (at < selection->n_requests && strcmp(selection->requests[at]->name, request->name) != 0)
+    while (at < selection->n_requests && strcmp(memctl_request_info(selection->requests[at]).name,
+                                                memctl_request_info(request).name) != 0)
         at++;
     if (at < selection->n_requests) {
-        free(request);
+        memctl_request_destroy(request);
     } else if (at == MEMCTL_MAX_EVENTS) {
-        free(request);
+        memctl_request_destroy(request);
         return refuse_size();
     } else {
         selection->requests =
@@ -96,8 +89,8 @@ static int add_input(struct selection *selection, const char *name, struct quant
         selection->requests[selection->n_requests++] = request;
     }
     quantity->inputs[quantity->n_inputs++] = at;
-    if (!quantity->caveat && selection->requests[at]->entry)
-        quantity->caveat = selection->requests[at]->entry->caveat;
+    if (!quantity->caveat)
+        quantity->caveat = memctl_request_info(selection->requests[at]).caveat;
     return EXIT_YES;
 }
 
@@ -117,7 +110,7 @@ static int unused_group(const struct selection *selection, const struct names *t
         bool is_used = false;
 
         for (size_t i = 0; i < selection->n_requests; i++)
-            is_used |= selection->requests[i]->scope.group == group;
+            is_used |= memctl_request_info(selection->requests[i]).group == group;
         for (size_t i = 0; to_come && i < to_come->n && !is_used; i++) {
             const char *given = strcasestr(to_come->at[i], "group=");
 
@@ -162,15 +155,16 @@ static int add_event(struct selection *selection, const char *name, int group)
 {
     struct quantity quantity = {.n_inputs = 0};
     struct memctl_request *request = NULL;
-    int status = parse_event(selection->core, name, &request);
+    int status = parse_event(selection->core, name, MEMCTL_FOR_COUNTING, &request);
 
     if (status != EXIT_YES)
         return status;
-    memcpy(quantity.name, request->name, sizeof(quantity.name));
-    quantity.unit = memctl_request_unit(request);
+    snprintf(quantity.name, sizeof(quantity.name), "%s", memctl_request_info(request).name);
+    quantity.unit = memctl_request_info(request).unit;
     status = group == MEMCTL_ANY ? add_input(selection, name, &quantity)
-                                 : add_grouped_input(selection, request->name, group, &quantity);
-    free(request);
+                                 : add_grouped_input(selection, memctl_request_info(request).name,
+                                                     group, &quantity);
+    memctl_request_destroy(request);
     if (status != EXIT_YES)
         return status;
 
@@ -179,7 +173,8 @@ static int add_event(struct selection *selection, const char *name, int group)
     if (namesake && namesake->inputs[0] != quantity.inputs[0]) {
         if (group == MEMCTL_ANY)
             return EXIT_YES;
-        memcpy(quantity.name, selection->requests[quantity.inputs[0]]->name, sizeof(quantity.name));
+        snprintf(quantity.name, sizeof(quantity.name), "%s",
+                 memctl_request_info(selection->requests[quantity.inputs[0]]).name);
     }
     status = take_label(name, &quantity);
     return status == EXIT_YES ? add_quantity(selection, &quantity) : status;
@@ -193,11 +188,11 @@ int selection_add_event(struct selection *selection, const char *name)
 int selection_add_bytes(struct selection *selection)
 {
     struct memctl_request *reads = NULL;
-    const bool has_reads =
-        memctl_parse(selection->core->catalog, "READ_BYTES", &reads) != MEMCTL_NO_EVENT;
+    const bool has_reads = memctl_request_create(selection->core, "READ_BYTES", MEMCTL_FOR_LISTING,
+                                                 &reads) != MEMCTL_NO_EVENT;
     const int status = selection_add_event(selection, has_reads ? "READ_BYTES" : "TOTAL_BYTES");
 
-    free(reads);
+    memctl_request_destroy(reads);
     return status == EXIT_YES && has_reads ? selection_add_event(selection, "WRITE_BYTES") : status;
 }
 
@@ -265,7 +260,7 @@ static int refuse_metric(const struct memctl *core, const char *name, bool exist
     if (exists)
         return FAIL(EXIT_BAD_INPUT,
                     "%s lacks the events or a known formula for '%s'; choose from %s",
-                    core->machine->controller->title, name, list.data);
+                    memctl_info(core).title, name, list.data);
     return FAIL(EXIT_BAD_INPUT, "there is no metric '%.200s'; choose from %s", name, list.data);
 }
 
@@ -318,7 +313,7 @@ int selection_add_all(struct selection *selection, const struct names *events,
 void selection_free(struct selection *selection)
 {
     for (size_t i = 0; i < selection->n_requests; i++)
-        free(selection->requests[i]);
+        memctl_request_destroy(selection->requests[i]);
     free((void *)selection->requests);
     free(selection->quantities);
 }

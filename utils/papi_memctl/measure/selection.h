@@ -32,8 +32,9 @@ struct selection {
  * selection has already is not added again.
  */
 
-/* Parses the name of a countable event, with or without "memctl:::".  The caller frees it. */
-int parse_event(const struct memctl *core, const char *name, struct memctl_request **request);
+/* Parses the name of an event, with or without "memctl:::".  The caller destroys the request. */
+int parse_event(const struct memctl *core, const char *name, enum memctl_purpose purpose,
+                struct memctl_request **request);
 
 /* Adds an event. */
 int selection_add_event(struct selection *selection, const char *name);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* Breaks a selection's events down by socket, node or channel, into the events of one set. */
+/* Breaks a selection's events down by socket, node or channel, into the values of a sample. */
 #ifndef MEASURE_SLOTS_H
 #define MEASURE_SLOTS_H
 
@@ -8,24 +8,19 @@
 
 /* One of the selection's requests, on one part of the machine. */
 struct slot {
-    size_t request;            /* an index into the selection's requests */
-    struct memctl_location at; /* what all of its boxes have in common */
+    size_t request;              /* an index into the selection's requests */
+    struct memctl_location part; /* to ask the set for */
+    struct memctl_location at;   /* what all of its boxes have in common */
     size_t n_boxes;
-    size_t n_spare;  /* of those, the ones that seldom have a channel */
-    size_t position; /* an index into the events, and into a sample's values */
+    size_t n_spare; /* of those, the ones that seldom have a channel */
 };
 
 struct slots {
-    struct slot *at;
+    struct slot at[MEMCTL_MAX_EVENTS]; /* the first is the time, and has no boxes */
     size_t n;
-    struct memctl_request *events[MEMCTL_MAX_EVENTS]; /* distinct; the first is ELAPSED_NS */
-    size_t n_events;
 };
 
-/* Fills in zeroed slots.  It returns false, with memctl_reason(), if the split is not possible. */
+/* Fills in the slots.  It returns false, with memctl_reason(), if they would be too many. */
 bool slots_make(struct slots *slots, const struct selection *selection, enum split split);
-
-/* Frees the slots, also after a failure. */
-void slots_free(struct slots *slots);
 
 #endif

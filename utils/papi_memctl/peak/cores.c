@@ -5,6 +5,7 @@
 #include <sched.h>
 #include <string.h>
 
+#include "base/sysfs.h"
 #include "common/json.h"
 
 #define CPU_FOLDER "/sys/devices/system/cpu/cpu%d/"

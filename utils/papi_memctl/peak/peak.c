@@ -56,7 +56,7 @@ static int place_cores(struct peak_run *run)
         int n_cores = 0;
 
         for (size_t j = 0; j < cores->n; j++)
-            n_cores += memctl_socket_of_cpu(core->machine, cores->cpus[j]) == sockets[i].socket;
+            n_cores += socket_of_cpu(core, cores->cpus[j]) == sockets[i].socket;
         json_array_append_new(
             json_object_get(run->results, "sockets"),
             json_pack("{s:i, s:i}", "socket", sockets[i].socket, "cores", n_cores));

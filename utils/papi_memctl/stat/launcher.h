@@ -3,7 +3,7 @@
 #ifndef STAT_LAUNCHER_H
 #define STAT_LAUNCHER_H
 
-#include "memctl.h"
+#include "common/message.h"
 
 struct launch {
     int rank;         /* on this node; MEMCTL_ANY without a launcher */

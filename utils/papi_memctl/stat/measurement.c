@@ -55,8 +55,8 @@ static int select_quantities(struct measurement *run)
         return status;
     status = peak_read(&run->peak, options->peak);
     if (status == EXIT_YES)
-        status = peak_check_machine(&run->peak, run->core->machine->controller->title,
-                                    count_sockets(run->core));
+        status =
+            peak_check_machine(&run->peak, memctl_info(run->core).title, count_sockets(run->core));
     return status == EXIT_YES && run->peak.bandwidth > 0 ? selection_add_peak_share(selection)
                                                          : status;
 }
@@ -86,8 +86,8 @@ static bool can_be_live(const struct measurement *run)
 
     return options->interval_ms && options->format == FORMAT_TEXT && !options->output &&
            !options->is_once && live_is_possible(STDERR_FILENO) &&
-           memctl_machine_check_whole(run->core->machine) == MEMCTL_OK &&
-           run->selection.n_requests * run->core->machine->n_boxes < MEMCTL_MAX_EVENTS;
+           memctl_check_sum(run->core, MEMCTL_EVERYWHERE) == MEMCTL_OK &&
+           run->selection.n_requests * memctl_info(run->core).n_boxes < MEMCTL_MAX_EVENTS;
 }
 
 int measurement_prepare(struct measurement *run)
@@ -102,8 +102,7 @@ int measurement_prepare(struct measurement *run)
         status = select_quantities(run);
     if (status != EXIT_YES)
         return status;
-    if (options->split == SPLIT_NODES &&
-        memctl_machine_check_nodes(run->core->machine) != MEMCTL_OK)
+    if (options->split == SPLIT_NODES && memctl_check_nodes(run->core) != MEMCTL_OK)
         return FAIL(EXIT_NO, "--per-node: %s", memctl_reason());
     run->is_live = can_be_live(run);
     if (!counting_open(&run->counting, &run->selection,
@@ -216,8 +215,9 @@ const char *measurement_error(const struct measurement *run)
 
     if (run->intervals.error[0])
         return run->intervals.error;
-    for (size_t i = 0; i < slots->n_events; i++)
-        if (slots->events[i]->scope.is_once && run->intervals.totals.values[i].coverage == 0)
+    for (size_t i = 1; i < slots->n && !run->selection.ignores_once; i++)
+        if (memctl_request_info(run->selection.requests[slots->at[i].request]).is_once &&
+            run->intervals.totals.values[i].coverage == 0)
             return "events with ':once' count only in the node's first rank, and the launcher's "
                    "variables say that this is another";
     return NULL;
@@ -229,8 +229,7 @@ int measurement_finish(struct measurement *run)
     char *command = command_line(run->options->arguments);
 
     if (run->plot.n_points > 0 &&
-        plot_draw(&run->plot, *command ? command : run->core->machine->controller->title) !=
-            EXIT_YES)
+        plot_draw(&run->plot, *command ? command : memctl_info(run->core).title) != EXIT_YES)
         status = EXIT_NO;
     free(command);
     return status;

@@ -33,7 +33,7 @@ static int try_to_start(struct exporter *exporter)
     exporter->run = run;
     exporter->contents.counts = &run->table;
     schedule_add_reads(&exporter->schedule, run->core, seconds_now());
-    for (size_t i = 0; i < run->counting.slots.n_events; i++)
+    for (size_t i = 0; i < run->counting.slots.n; i++)
         exporter->sums.values[i].coverage = 1;
     table_fill(&run->table, &exporter->sums);
     return EXIT_YES;
@@ -44,7 +44,7 @@ static void add_interval(struct exporter *exporter)
 {
     struct measurement *run = exporter->run;
     const struct sample *interval = &run->intervals.last;
-    const size_t n_events = run->counting.slots.n_events;
+    const size_t n_events = run->counting.slots.n;
     struct textfile *contents = &exporter->contents;
 
     contents->is_counting = intervals_take(&run->intervals, false);

@@ -137,7 +137,7 @@ static void put_ending(json_t *record, const struct recorder *recorder, const st
 
     for (size_t i = 0; words[i]; i++)
         json_array_append_new(command, text_value(words[i]));
-    put_text(record, "controller", core ? core->machine->controller->title : NULL);
+    put_text(record, "controller", core ? memctl_info(core).title : NULL);
     put(record, "multiplexed", json_boolean(counting && counting->is_multiplexed));
     put(record, "unconfirmed",
         counting ? caveats_of(counting->selection, recorder->options->split) : json_object());
@@ -212,7 +212,7 @@ void record_failure(struct recorder *recorder, const struct memctl *core, double
 
 json_t *caveats_of(const struct selection *selection, enum split split)
 {
-    const char *of_nodes = selection->core->machine->node_caveat;
+    const char *of_nodes = memctl_info(selection->core).node_caveat;
     json_t *caveats = json_object();
 
     for (size_t i = 0; i < selection->n_quantities; i++)

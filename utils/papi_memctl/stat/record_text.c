@@ -157,8 +157,7 @@ static void print_title(const struct recorder *recorder, const struct table *tab
     MEMCTL_TEXT(boxes, 256);
 
     machine_describe_boxes(core, &boxes);
-    fprintf(file, "\n Memory controllers of this %s (%s)", core->machine->controller->title,
-            boxes.data);
+    fprintf(file, "\n Memory controllers of this %s (%s)", memctl_info(core).title, boxes.data);
     if (recorder->options->arguments[0])
         fprintf(file, ",\n for all processes, while '%s' ran", command);
     if (n_ranks > 0)

@@ -18,7 +18,7 @@ struct schedule schedule_make(const struct options *options, double interval, do
 /* Half of what the machine allows leaves room for a late wake on a busy node. */
 void schedule_add_reads(struct schedule *schedule, const struct memctl *core, double now)
 {
-    const uint64_t gap_ns = memctl_machine_read_gap_ns(core->machine);
+    const uint64_t gap_ns = memctl_info(core).read_gap_ns;
 
     schedule->read_gap = gap_ns > 0 ? (double)gap_ns / 2e9 : INFINITY;
     schedule->read_due = now + schedule->read_gap;

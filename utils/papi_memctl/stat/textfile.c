@@ -116,21 +116,21 @@ static void print_counts(FILE *file, const struct table *table)
         }
 }
 
-static void print_machine(FILE *file, const struct memctl_machine *machine)
+static void print_machine(FILE *file, const struct memctl *core)
 {
     int n_labels = 0;
 
     print_heading(file, "memctl_info", "The memory controller, and memctl's version.");
     fputs("memctl_info", file);
-    print_label(file, &n_labels, "controller", machine->controller->title);
+    print_label(file, &n_labels, "controller", memctl_info(core).title);
     print_label(file, &n_labels, "version", MEMCTL_VERSION);
     fputs("} 1\n", file);
-    for (size_t i = 0; memctl_machine_note(machine, i); i++) {
+    for (size_t i = 0; memctl_note(core, i); i++) {
         if (i == 0)
             print_heading(file, "memctl_note_info", "What the counters leave out, or estimate.");
         n_labels = 0;
         fputs("memctl_note_info", file);
-        print_label(file, &n_labels, "note", memctl_machine_note(machine, i));
+        print_label(file, &n_labels, "note", memctl_note(core, i));
         fputs("} 1\n", file);
     }
 }
@@ -151,7 +151,7 @@ static void print_contents(FILE *file, const struct textfile *contents)
     if (!contents->counts)
         return;
     print_counts(file, contents->counts);
-    print_machine(file, contents->counts->counting->selection->core->machine);
+    print_machine(file, contents->counts->counting->selection->core);
 }
 
 /* ---- The file ---- */

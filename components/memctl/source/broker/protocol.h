@@ -14,7 +14,6 @@
 #include <stdint.h>
 
 #define MEMCTL_BROKER_SOCKET "/run/papi-memctl.sock"
-#define MEMCTL_BROKER_GROUP "papi-memctl"
 
 enum {
     MEMCTL_BROKER_MAGIC = 0x4c54434d, /* "MCTL" on a little-endian host */

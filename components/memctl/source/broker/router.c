@@ -7,7 +7,7 @@
 #include "../../base/clock.h"
 #include "../../base/trace.h"
 #include "../../topology/discover.h"
-#include "../../topology/sysfs.h"
+#include "../../base/sysfs.h"
 #include "../group_cache.h"
 #include "client.h"
 #include "grants.h"
@@ -199,19 +199,19 @@ static void at_fork(struct memctl_source *source, enum memctl_fork_stage stage)
     router->cache->ops->at_fork(router->cache, stage);
 }
 
-static const char *route(const struct memctl_source *source)
+static enum memctl_access route(const struct memctl_source *source)
 {
     const struct router *router = (const struct router *)source;
     MEMCTL_TEXT(path, MEMCTL_PATH_SIZE);
     int connection = -1;
 
     if (router->needs_broker)
-        return "broker";
+        return MEMCTL_ACCESS_BROKER;
     memctl_broker_path(&source->machine->host, &path);
     if (memctl_broker_connect(path.data, &connection) != 0)
-        return "direct";
+        return MEMCTL_ACCESS_DIRECT;
     close(connection);
-    return "broker";
+    return MEMCTL_ACCESS_BROKER;
 }
 
 static void destroy(struct memctl_source *source)

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "../../topology/sysfs.h"
+#include "../../base/sysfs.h"
 
 #define TREE_FOLDER "/sys/firmware/devicetree/base"
 

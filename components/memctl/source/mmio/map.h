@@ -6,7 +6,7 @@
 #ifndef MEMCTL_MMIO_MAP_H
 #define MEMCTL_MMIO_MAP_H
 
-#include "../../topology/sysfs.h"
+#include "../../base/sysfs.h"
 #include "../../native_tables/window.h"
 
 enum {

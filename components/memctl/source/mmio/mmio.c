@@ -197,7 +197,7 @@ static void close_group(void *handle, bool is_inherited)
 }
 
 const struct memctl_group_ops memctl_mmio_ops = {
-    .route = "registers",
+    .route = MEMCTL_ACCESS_REGISTERS,
     .open = open_group,
     .enable = enable_group,
     .disable = disable_group,

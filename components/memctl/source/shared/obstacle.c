@@ -5,7 +5,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#include "../../topology/sysfs.h"
+#include "../../base/sysfs.h"
 #include "parcel.h"
 #include "registry.h"
 

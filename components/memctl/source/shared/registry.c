@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "../../topology/sysfs.h"
+#include "../../base/sysfs.h"
 #include "parcel.h"
 
 enum {

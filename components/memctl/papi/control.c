@@ -52,17 +52,17 @@ static int add_event(struct memctl_set *set, NativeInfo_t *event)
     return status;
 }
 
-static int update_set(struct memctl_holder *holder, NativeInfo_t *events, int n)
+static int update_set(struct memctl_eventset *eventset, NativeInfo_t *events, int n)
 {
-    int status = memctl_guard_enter_to_change(&holder->guard);
+    int status = memctl_guard_enter_to_change(&eventset->guard);
 
     if (status != MEMCTL_OK)
         return status;
-    drop_removed(holder->set, events, n);
+    drop_removed(eventset->set, events, n);
     for (int i = 0; i < n && status == MEMCTL_OK; i++)
         if (events[i].ni_position < 0)
-            status = add_event(holder->set, &events[i]);
-    memctl_guard_leave(&holder->guard);
+            status = add_event(eventset->set, &events[i]);
+    memctl_guard_leave(&eventset->guard);
     return status;
 }
 
@@ -74,8 +74,8 @@ int memctl_front_update(hwd_control_state_t *state, NativeInfo_t *events, int n,
     int status = MEMCTL_OK;
 
     if (n == 0) { /* also all that we hear of a set that is destroyed while it runs */
-        memctl_holder_destroy(control->holder);
-        control->holder = NULL;
+        memctl_eventset_destroy(control->eventset);
+        control->eventset = NULL;
         return PAPI_OK;
     }
 
@@ -83,11 +83,11 @@ int memctl_front_update(hwd_control_state_t *state, NativeInfo_t *events, int n,
 
     if (result != PAPI_OK)
         return result;
-    if (!control->holder)
-        status = memctl_holder_create(control->core->source, control->options,
-                                      control->thread_context ? control->thread_context : context,
-                                      &control->holder);
-    return memctl_front_result(status == MEMCTL_OK ? update_set(control->holder, events, n)
+    if (!control->eventset)
+        status = memctl_eventset_create(control->core, control->options,
+                                        control->thread_context ? control->thread_context : context,
+                                        &control->eventset);
+    return memctl_front_result(status == MEMCTL_OK ? update_set(control->eventset, events, n)
                                                    : status);
 }
 
@@ -95,12 +95,12 @@ int memctl_front_update(hwd_control_state_t *state, NativeInfo_t *events, int n,
 
 static int configure(struct memctl_control *control, struct memctl_options options)
 {
-    struct memctl_holder *holder = control->holder;
-    int status = holder ? memctl_guard_enter_to_change(&holder->guard) : MEMCTL_OK;
+    struct memctl_eventset *eventset = control->eventset;
+    int status = eventset ? memctl_guard_enter_to_change(&eventset->guard) : MEMCTL_OK;
 
-    if (holder && status == MEMCTL_OK) {
-        status = memctl_set_configure(holder->set, options);
-        memctl_guard_leave(&holder->guard);
+    if (eventset && status == MEMCTL_OK) {
+        status = memctl_set_configure(eventset->set, options);
+        memctl_guard_leave(&eventset->guard);
     }
     if (status == MEMCTL_OK)
         control->options = options;
@@ -109,20 +109,22 @@ static int configure(struct memctl_control *control, struct memctl_options optio
 
 static int multiplex(struct memctl_control *control)
 {
-    const struct memctl_machine *machine = control->core->machine;
+    const struct memctl_info info = memctl_info(control->core);
+    struct memctl_options options = control->options;
 
-    if (!memctl_machine_can_rotate(machine))
+    if (!info.has_perf_driver)
         return MEMCTL_FAIL(MEMCTL_UNSUPPORTED,
                            "%s has no kernel driver to multiplex its counters; count the events "
                            "in several runs",
-                           machine->controller->title);
-    return configure(control, (struct memctl_options){true, control->options.attached_socket});
+                           info.title);
+    options.is_multiplexed = true;
+    return configure(control, options);
 }
 
 static int attach(struct memctl_control *control, unsigned int cpu)
 {
     struct memctl_options options = control->options;
-    const int status = memctl_check_cpu(control->core->machine, cpu > INT_MAX ? INT_MAX : (int)cpu,
+    const int status = memctl_socket_of(control->core, cpu > INT_MAX ? INT_MAX : (int)cpu,
                                         &options.attached_socket);
 
     return status == MEMCTL_OK ? configure(control, options) : status;

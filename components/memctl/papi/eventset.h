@@ -4,12 +4,12 @@
  * because PAPI frees sets without a word: a thread's when it unregisters, other threads' at
  * shutdown, and all in a forked child.
  */
-#ifndef MEMCTL_HOLDERS_H
-#define MEMCTL_HOLDERS_H
+#ifndef MEMCTL_EVENTSET_H
+#define MEMCTL_EVENTSET_H
 
 #include "guard.h"
 
-struct memctl_holder {
+struct memctl_eventset {
     struct memctl_guard guard;
 
     /* These are used under the guard. */
@@ -21,21 +21,21 @@ struct memctl_holder {
 
     /* These belong to the list. */
     const void *thread_context; /* of the thread whose end frees PAPI's set */
-    struct memctl_holder *next;
-    struct memctl_holder **link; /* what points here */
+    struct memctl_eventset *next;
+    struct memctl_eventset **link; /* what points here */
 };
 
-/* Creates a holder with an empty set. */
-int memctl_holder_create(struct memctl_source *source, struct memctl_options options,
-                         const void *thread_context, struct memctl_holder **result);
+/* Creates an eventset with an empty set. */
+int memctl_eventset_create(const struct memctl *core, struct memctl_options options,
+                           const void *thread_context, struct memctl_eventset **result);
 
-/* Stops and frees a holder, which may be NULL. */
-void memctl_holder_destroy(struct memctl_holder *holder);
+/* Stops and frees an eventset, which may be NULL. */
+void memctl_eventset_destroy(struct memctl_eventset *eventset);
 
-/* Destroys the holders of the thread with this context, or all of them if it is NULL. */
-void memctl_holders_destroy(const void *thread_context);
+/* Destroys the eventsets of the thread with this context, or all of them if it is NULL. */
+void memctl_eventsets_destroy(const void *thread_context);
 
 /* Prepares for a fork, or follows one. */
-void memctl_holders_at_fork(enum memctl_fork_stage stage);
+void memctl_eventsets_at_fork(enum memctl_fork_stage stage);
 
 #endif

@@ -3,7 +3,7 @@
 #ifndef MEMCTL_SYSFS_H
 #define MEMCTL_SYSFS_H
 
-#include "../base/error.h"
+#include "error.h"
 
 #define MEMCTL_PMU_FOLDER "/sys/bus/event_source/devices"
 
