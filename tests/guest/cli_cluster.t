@@ -8,13 +8,12 @@ use Cli        qw(records counts ctl);
 use File::Temp qw(tempdir);
 use Lab        qw(boot quote require_lab);
 use List::Util qw(sum0);
-use Project    qw(prefix root run run_ok slurp spew skip_all_or_fail);
+use Packages   qw(unpacked);
+use Project    qw(prefix root run run_ok slurp spew);
 use Test::More;
 
 require_lab();
-my $fetch = run(root('tests/lib/fetch-prometheus'));
-skip_all_or_fail("cannot download Debian's Prometheus: $fetch->{err}") if $fetch->{status} != 0;
-my $tools = $fetch->{out} =~ s/\n//r;
+my $tools = unpacked(qw(Prometheus prometheus prometheus-node-exporter)) . '/usr/bin';
 
 my $stat   = 'papi_memctl stat';
 my $file   = '/tmp/text/memctl.prom';
