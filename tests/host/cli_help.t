@@ -15,7 +15,8 @@ is cli('--version')->{out}, 'papi_memctl ' . slurp(root('VERSION')), '--version'
 is_deeply [ cli('--help')->{out} =~ /^  (\w+)  +[A-Z]/mg ], \@subcommands, '--help lists the subcommands';
 is_deeply [ @{ cli() }{qw(status err)} ], [ 2, cli('--help')->{out} ], 'no subcommand is bad input';
 is $page->{err}, q{}, 'the manual page formats without a warning';
-like cli(qw(stat --int 0))->{err}, qr/-I takes/, 'newer options do not take over an abbreviation';
+like cli(qw(stat --int 0))->{err}, qr/could be any of --interval, --interval-count/, 'an ambiguous abbreviation';
+like cli(qw(stat --interval-print 0))->{err}, qr/-I takes/, 'a second name for an option';
 
 for my $subcommand (@subcommands) {
     my $help = cli($subcommand, '--help')->{out};

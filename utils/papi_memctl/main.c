@@ -6,6 +6,9 @@
 #include "common/cli.h"
 #include "common/json.h"
 
+extern const struct command stat_command, report_command, peak_command, doctor_command,
+    check_command, list_command, encode_command, decode_command, plan_command;
+
 static const struct command *const commands[] = {
     &stat_command, &report_command, &peak_command,   &doctor_command, &check_command,
     &list_command, &encode_command, &decode_command, &plan_command,   NULL,
@@ -53,24 +56,16 @@ static int print_help(const char *topic)
     if (!topic)
         print_usage(stdout);
     else if (status == EXIT_YES)
-        fputs(command->help, stdout);
+        command_print_help(command);
     return status;
 }
 
 static int run_command(int argc, char **argv)
 {
     const struct command *command = NULL;
-    struct options options;
-    bool wants_help = false;
-    int status = find_command(argv[0], &command);
+    const int status = find_command(argv[0], &command);
 
-    if (status != EXIT_YES)
-        return status;
-    status = options_parse(command, argc, argv, &options, &wants_help);
-    if (status == EXIT_YES)
-        status = wants_help ? print_help(command->name) : command->run(&options);
-    options_free(&options);
-    return status;
+    return status == EXIT_YES ? command_run(command, argc, argv) : status;
 }
 
 static int run(int argc, char **argv)

@@ -50,6 +50,9 @@ struct check {
     json_t *report;
 };
 
+static int size_mib;
+static int tolerance_percent;
+
 /* ---- Measuring ---- */
 
 static bool has_only_total(const struct check *check)
@@ -275,7 +278,7 @@ static int choose_size(struct check *check)
     const size_t stated = largest_cache_of(sched_getcpu());
     const size_t cache = stated ? stated : ASSUMED_CACHE;
     const size_t most = memory_available() / 2 / N_ARRAYS;
-    const uint64_t asked = (uint64_t)check->options->size_mib * MIB;
+    const uint64_t asked = (uint64_t)size_mib * MIB;
 
     if (asked > most)
         return FAIL(EXIT_BAD_INPUT,
@@ -300,7 +303,7 @@ static int run_steps(struct check *check)
     if (!counting_open(&check->counting, &check->selection, SPLIT_CHANNELS) ||
         !counting_start(&check->counting))
         return refuse_count();
-    check->tolerance = check->options->tolerance;
+    check->tolerance = tolerance_percent;
     if (check->tolerance == 0)
         check->tolerance = check->counting.rotation > 0 ? TOLERANCE_OF_ESTIMATES : USUAL_TOLERANCE;
     put(check->report, "tolerance_percent", json_integer(check->tolerance));
@@ -365,20 +368,24 @@ static int run(const struct options *options)
     return machine_run_counting(options, check_machine);
 }
 
+static const struct option_row check_options[] = {
+    JSON_OPTION,
+    {"size", 0, "MIB", "of each of three arrays (default: 64 times the largest cache)",
+     .number = &size_mib, .most = 1 << 20, .unit = "MiB"},
+    {"tolerance", 0, "PCT", "the error that still passes (default: 2; for estimates, 5)",
+     .number = &tolerance_percent, .most = 50, .unit = "percent"},
+    {.name = NULL},
+};
+
 const struct command check_command = {
     .name = "check",
     .summary = "Verify the counts against loops whose traffic is known",
-    .options = "json size tolerance",
+    .options = check_options,
     .run = run,
-    .help = "Usage: papi_memctl check [--json] [--size MIB] [--tolerance PERCENT]\n"
-            "Measure the idle machine, run load, store, copy and triad loops on each socket, and\n"
-            "compare the counted bytes with the expected ones, and the channels with each other.\n"
-            "It passes (status 0), fails, or finds the machine too busy to tell (status 1).\n"
-            "\n" JSON_HELP
-            "  --size MIB         of each of three arrays (default: 64 times the largest cache)\n"
-            "  --tolerance PCT    the error that still passes (default: 2; for estimates, 5)\n"
-            "\n"
-            "Examples:\n"
-            "  papi_memctl check\n"
-            "  papi_memctl check --json >check.json\n",
+    .usage = "Usage: papi_memctl check [--json] [--size MIB] [--tolerance PERCENT]\n"
+             "Measure the idle machine, run load, store, copy and triad loops on each socket, and\n"
+             "compare the counted bytes with the expected ones, and the channels with each other.\n"
+             "It passes (status 0), fails, or finds the machine too busy to tell (status 1).\n",
+    .examples = "  papi_memctl check\n"
+                "  papi_memctl check --json >check.json\n",
 };

@@ -21,57 +21,80 @@ enum split {
     SPLIT_CHANNELS,
 };
 
+/* What the options that several subcommands have in common say.  It is all zero by default. */
 struct options {
-    enum format format;
-    const char *target;
     char **arguments; /* what follows the options; ends with NULL */
+    enum format format;
+    const char *separator; /* between CSV's cells; "," by default */
+    enum split split;
+    const char *target;
+    struct names events;
+    struct names metrics;
+    int interval_ms;
+    const char *output;
+    const char *plot;
+    const char *peak;
 
-    bool only_names;   /* list */
-    bool only_targets; /* list */
-    const char *box;   /* decode */
-    bool multiplex;    /* plan */
+    int n_runs;      /* stat; 0 without -r */
+    int timeout_ms;  /* stat; 0 for none */
+    int n_intervals; /* stat; 0 for no limit */
+    bool is_once;    /* stat */
 
-    struct names events;  /* plan, stat */
-    struct names metrics; /* plan, stat */
-    int interval_ms;      /* stat; 0 for none */
-    enum split split;     /* stat */
-    const char *output;   /* stat */
-    const char *plot;     /* stat */
-
-    const char *separator; /* stat; between CSV's cells */
-    int n_runs;            /* stat; 0 without -r */
-    int timeout_ms;        /* stat; 0 for none */
-    int n_intervals;       /* stat; 0 for no limit */
-    bool is_once;          /* stat */
-
-    const char *peak;  /* stat, report */
     const char *flops; /* report */
     bool is_mixed;     /* report */
+};
 
-    int size_mib;  /* check; 0 to choose */
-    int tolerance; /* check, in percent; 0 to choose */
+/* The command line's.  An option that one subcommand has alone sets a variable in its own file. */
+extern struct options given;
+
+/* A row of a subcommand's table of options, which ends with a zeroed one. */
+struct option_row {
+    const char *name;
+    char letter;       /* or 0 */
+    const char *value; /* what the help calls its value; NULL if it takes none */
+    const char *help;  /* NULL for an option that the help leaves out */
+
+    /* It does what these members say.  Without any of them, it is accepted and ignored. */
+    bool *flag;
+    const char **text;
+    struct names *list; /* gets the items between the commas */
+    int *number;        /* from 1 to `most` of `unit` */
+    int most;
+    const char *unit;
+    enum format format;                                           /* excludes the other formats */
+    enum split split;                                             /* likewise */
+    int (*take)(const struct option_row *row, const char *value); /* returns an exit status */
+};
+
+/* clang-format off */
+#define TARGET_OPTION \
+    {"target", 0, "NAME", "a machine that you are not on; see 'list --targets'", .text = &given.target}
+#define JSON_OPTION {"json", 'j', NULL, "print JSON", .format = FORMAT_JSON}
+#define CSV_OPTION {"csv", 0, NULL, "print CSV", .format = FORMAT_CSV}
+#define PEAK_OPTION \
+    {"peak", 0, "FILE", "show shares of the peak that 'peak -o FILE' measured, or of a number of " \
+     "GB/s for the machine (default: $PAPI_MEMCTL_PEAK)", .text = &given.peak}
+/* clang-format on */
+
+enum {
+    MILLISECONDS_IN_A_DAY = 24 * 60 * 60 * 1000
 };
 
 struct command {
     const char *name;
     const char *summary;
-    const char *options; /* the long names of those that it takes, between spaces */
-    const char *help;
+    const char *usage; /* the help's lines before the options */
+    const struct option_row *options;
+    const char *examples;
     int (*run)(const struct options *options);
     bool takes_arguments;
     bool runs_a_command; /* options end at the first argument */
 };
 
-#define TARGET_HELP "  --target NAME      a machine that you are not on; see 'list --targets'\n"
-#define JSON_HELP "  --json             print JSON\n"
+/* Parses what follows the program's name, and runs the subcommand.  Returns an exit status. */
+int command_run(const struct command *command, int argc, char **argv);
 
-extern const struct command list_command, encode_command, decode_command, plan_command;
-extern const struct command stat_command, report_command, peak_command, doctor_command,
-    check_command;
-
-/* `argv` starts with the subcommand.  Complains itself of bad input. */
-int options_parse(const struct command *command, int argc, char **argv, struct options *options,
-                  bool *wants_help);
-void options_free(struct options *options);
+/* Prints a subcommand's help on standard output. */
+void command_print_help(const struct command *command);
 
 #endif

@@ -5,10 +5,6 @@
 
 #include "common/json.h"
 
-#define PEAK_HELP                                                                                  \
-    "  --peak FILE        show shares of the peak that 'peak -o FILE' measured, or of a\n"         \
-    "                     number of GB/s for the machine (default: $PAPI_MEMCTL_PEAK)\n"
-
 struct peak {
     double bandwidth; /* of the whole machine, in bytes per second; 0 if no peak was given */
     const char *name; /* as the user gave it */

@@ -197,22 +197,23 @@ static int run(const struct options *options)
     return exam.has_problem ? EXIT_NO : EXIT_YES;
 }
 
+static const struct option_row doctor_options[] = {
+    {"json", 'j', NULL, "print JSON, to attach to a bug report", .format = FORMAT_JSON},
+    {.name = NULL},
+};
+
 const struct command doctor_command = {
     .name = "doctor",
     .summary = "Find out why counting does not work, and how to fix it",
-    .options = "json",
+    .options = doctor_options,
     .run = run,
-    .help =
+    .usage =
         "Usage: papi_memctl doctor [--json]\n"
         "Check the CPU, the hypervisor, the driver, the PMUs, the permission, sharing between\n"
         "processes, the libpapi that programs would load and other users of the counters; make\n"
         "some traffic on each socket, and count it; show the boxes behind each sum; and end\n"
         "with the command that fixes the first problem. It changes nothing, and displaces no\n"
-        "other user. The status is 1 if there is a problem.\n"
-        "\n"
-        "  --json             print JSON, to attach to a bug report\n"
-        "\n"
-        "Examples:\n"
-        "  papi_memctl doctor\n"
-        "  papi_memctl doctor --json >doctor.json\n",
+        "other user. The status is 1 if there is a problem.\n",
+    .examples = "  papi_memctl doctor\n"
+                "  papi_memctl doctor --json >doctor.json\n",
 };

@@ -7,6 +7,8 @@
 #include "common/cli.h"
 #include "explain/encoding.h"
 
+static const char *box_name; /* of --box */
+
 /* ---- The report ---- */
 
 /* Parsing forgets what makes no other event, such as the slot; the user's own bits are wanted. */
@@ -129,7 +131,7 @@ static int add_words(const struct memctl *core, const struct options *options, j
         for (char *rest = *argument; rest && status == EXIT_YES;)
             status = take_word(strsep(&rest, ",:"), &next, words, &seen);
     memctl_text_add(&name, "RAW:box=%.64s",
-                    options->box ? options->box : memctl_kind_at(core, 0)->type->name);
+                    box_name ? box_name : memctl_kind_at(core, 0)->type->name);
     for (size_t i = 0; i < MEMCTL_WORDS; i++)
         if (i == 0 || words[i])
             memctl_text_add(&name, ":%s=0x%" PRIx64, memctl_word_names[i], words[i]);
@@ -150,7 +152,7 @@ static int add_names(const struct memctl *core, const struct options *options, j
     struct names names = {NULL, 0};
     int status = EXIT_YES;
 
-    if (options->box)
+    if (box_name)
         return FAIL(EXIT_BAD_INPUT, "--box goes with config values; a name says its own box");
     for (char **argument = options->arguments; *argument; argument++)
         names_add_list(&names, *argument);
@@ -241,22 +243,26 @@ static int run(const struct options *options)
     return machine_run(options, decode);
 }
 
+static const struct option_row decode_options[] = {
+    TARGET_OPTION,
+    JSON_OPTION,
+    {"box", 0, "BOX", "the type of box that config values are for (default: the first)",
+     .text = &box_name},
+    {.name = NULL},
+};
+
 const struct command decode_command = {
     .name = "decode",
     .summary = "Name an encoding, and explain each of its fields",
-    .options = "target json box",
+    .options = decode_options,
     .run = run,
     .takes_arguments = true,
-    .help = "Usage: papi_memctl decode [--target NAME] [--json] EVENT...\n"
-            "       papi_memctl decode [--target NAME] [--json] [--box BOX] CONFIG [CONFIG1 "
-            "[CONFIG2]]\n"
-            "Print memctl's name for an event, what it counts, and every field of its encoding.\n"
-            "EVENT may be in perf's syntax, or any name that memctl accepts.\n"
-            "\n" TARGET_HELP JSON_HELP
-            "  --box BOX          the type of box that config values are for (default: the first)\n"
-            "\n"
-            "Examples:\n"
-            "  papi_memctl decode --target snbep uncore_imc/event=0x04,umask=0x03/\n"
-            "  papi_memctl decode --target nhmex config=0x1a00 config1=0x2800\n"
-            "  papi_memctl decode --target snbep ROW_HITS\n",
+    .usage = "Usage: papi_memctl decode [--target NAME] [--json] EVENT...\n"
+             "       papi_memctl decode [--target NAME] [--json] [--box BOX] CONFIG [CONFIG1 "
+             "[CONFIG2]]\n"
+             "Print memctl's name for an event, what it counts, and every field of its encoding.\n"
+             "EVENT may be in perf's syntax, or any name that memctl accepts.\n",
+    .examples = "  papi_memctl decode --target snbep uncore_imc/event=0x04,umask=0x03/\n"
+                "  papi_memctl decode --target nhmex config=0x1a00 config1=0x2800\n"
+                "  papi_memctl decode --target snbep ROW_HITS\n",
 };

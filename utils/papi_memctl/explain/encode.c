@@ -178,18 +178,23 @@ static int run(const struct options *options)
     return machine_run(options, encode);
 }
 
+static const struct option_row encode_options[] = {
+    TARGET_OPTION,
+    JSON_OPTION,
+    {.name = NULL},
+};
+
 const struct command encode_command = {
     .name = "encode",
     .summary = "Print an event in perf's syntax",
-    .options = "target json",
+    .options = encode_options,
     .run = run,
     .takes_arguments = true,
-    .help = "Usage: papi_memctl encode [--target NAME] [--json] EVENT...\n"
-            "Print, for each event, one line that 'perf stat -a -e' accepts. How its counters add\n"
-            "up goes to standard error. A controller without a perf driver gets its fields and\n"
-            "their published numbers. Each event is encoded alone; 'plan' encodes a whole set.\n"
-            "\n" TARGET_HELP JSON_HELP "\n"
-            "Examples:\n"
-            "  papi_memctl encode --target snbep READ_BYTES\n"
-            "  perf stat -a -e \"$(papi_memctl encode ROW_CONFLICTS)\" -- sleep 1\n",
+    .usage =
+        "Usage: papi_memctl encode [--target NAME] [--json] EVENT...\n"
+        "Print, for each event, one line that 'perf stat -a -e' accepts. How its counters add\n"
+        "up goes to standard error. A controller without a perf driver gets its fields and\n"
+        "their published numbers. Each event is encoded alone; 'plan' encodes a whole set.\n",
+    .examples = "  papi_memctl encode --target snbep READ_BYTES\n"
+                "  perf stat -a -e \"$(papi_memctl encode ROW_CONFLICTS)\" -- sleep 1\n",
 };

@@ -10,6 +10,9 @@ enum {
     NAME_COLUMNS = 34
 };
 
+static bool only_names;
+static bool only_targets;
+
 /* A word matches any part of the name or the description; a shell pattern, the whole name. */
 static bool matches(char *const *patterns, const char *name, const char *description)
 {
@@ -226,8 +229,7 @@ static int list(const struct memctl *core, const struct options *options)
         return FAIL(EXIT_NO, "no event or metric of %s matches '%s'", memctl_info(core).title,
                     options->arguments[0]);
     }
-    print_report(report, options->format == FORMAT_JSON,
-                 options->only_names ? print_names : print_list);
+    print_report(report, options->format == FORMAT_JSON, only_names ? print_names : print_list);
     return EXIT_YES;
 }
 
@@ -243,7 +245,7 @@ static void print_targets(const json_t *report)
 
 static int run(const struct options *options)
 {
-    if (!options->only_targets)
+    if (!only_targets)
         return machine_run(options, list);
 
     json_t *targets = json_array();
@@ -258,23 +260,28 @@ static int run(const struct options *options)
     return EXIT_YES;
 }
 
+static const struct option_row list_options[] = {
+    TARGET_OPTION,
+    JSON_OPTION,
+    {"names", 0, NULL, "print only the names of the events that can be counted",
+     .flag = &only_names},
+    {"targets", 0, NULL, "list the machines that --target knows", .flag = &only_targets},
+    {.name = NULL},
+};
+
 const struct command list_command = {
     .name = "list",
     .summary = "List the events and the metrics",
-    .options = "target json names targets",
+    .options = list_options,
     .run = run,
     .takes_arguments = true,
-    .help = "Usage: papi_memctl list [--target NAME] [--json | --names] [PATTERN]...\n"
-            "       papi_memctl list --targets [--json]\n"
-            "List a controller's events, and its metrics with their formulas. A PATTERN is a word\n"
-            "to find in names and descriptions, or a shell pattern for whole names; case is\n"
-            "ignored. The word 'metrics' finds every metric.\n"
-            "\n" TARGET_HELP JSON_HELP
-            "  --names            print only the names of the events that can be counted\n"
-            "  --targets          list the machines that --target knows\n"
-            "\n"
-            "Examples:\n"
-            "  papi_memctl list --target snbep\n"
-            "  papi_memctl list --target snbep queue\n"
-            "  papi_memctl list --target snbep --names 'ROW_*'\n",
+    .usage =
+        "Usage: papi_memctl list [--target NAME] [--json | --names] [PATTERN]...\n"
+        "       papi_memctl list --targets [--json]\n"
+        "List a controller's events, and its metrics with their formulas. A PATTERN is a word\n"
+        "to find in names and descriptions, or a shell pattern for whole names; case is\n"
+        "ignored. The word 'metrics' finds every metric.\n",
+    .examples = "  papi_memctl list --target snbep\n"
+                "  papi_memctl list --target snbep queue\n"
+                "  papi_memctl list --target snbep --names 'ROW_*'\n",
 };

@@ -18,6 +18,8 @@ struct planning {
     struct memctl_plan *plan;
 };
 
+static bool may_multiplex;
+
 /* ---- One pass of the boxes that share it, of which `box` is the first ---- */
 
 static json_t *events_on_counter(const struct planning *planning, size_t box, size_t turn,
@@ -248,7 +250,7 @@ static int plan_selection(const struct selection *selection, const struct option
     };
     json_t *report = machine_report(selection->core);
     const int status = fill_report(&planning, report);
-    const bool may_rotate = options->multiplex && info.has_perf_driver;
+    const bool may_rotate = may_multiplex && info.has_perf_driver;
 
     if (status != MEMCTL_OK && status != MEMCTL_CONFLICT) {
         json_decref(report);
@@ -284,23 +286,27 @@ static int run(const struct options *options)
     return machine_run(options, plan);
 }
 
+static const struct option_row plan_options[] = {
+    TARGET_OPTION,
+    JSON_OPTION,
+    {"multiplex", 0, NULL, "exit with 0 if the set can be multiplexed", .flag = &may_multiplex},
+    {"event", 'e', "LIST", "events, as for stat", .list = &given.events},
+    {"metric", 'M', "LIST", "the inputs of these metrics, as stat would count them",
+     .list = &given.metrics},
+    {.name = NULL},
+};
+
 const struct command plan_command = {
     .name = "plan",
     .summary = "Show how a set of events is counted, or which of them collide",
-    .options = "target json multiplex event metric",
+    .options = plan_options,
     .run = run,
     .takes_arguments = true,
-    .help =
+    .usage =
         "Usage: papi_memctl plan [--target NAME] [--json] [--multiplex] [-M METRIC]... "
         "EVENT...\n"
         "Show the counters and the merged registers that a set of events takes. If one pass\n"
-        "is not enough, name the events that collide, show the fewest passes, and exit with 1.\n"
-        "\n" TARGET_HELP JSON_HELP
-        "  --multiplex        exit with 0 if the set can be multiplexed\n"
-        "  -e, --event LIST   events, as for stat\n"
-        "  -M, --metric LIST  the inputs of these metrics, as stat would count them\n"
-        "\n"
-        "Examples:\n"
-        "  papi_memctl plan --target snbep TOTAL_BYTES ROW_HITS ROW_CONFLICTS\n"
-        "  papi_memctl plan --target snbep --multiplex -M bandwidth,queues\n",
+        "is not enough, name the events that collide, show the fewest passes, and exit with 1.\n",
+    .examples = "  papi_memctl plan --target snbep TOTAL_BYTES ROW_HITS ROW_CONFLICTS\n"
+                "  papi_memctl plan --target snbep --multiplex -M bandwidth,queues\n",
 };

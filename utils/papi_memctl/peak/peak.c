@@ -35,6 +35,8 @@ struct peak_run {
     json_t *results;
 };
 
+static int size_mib;
+
 /* Keeps a reason why the peak may be wrong, to be shown at the end. */
 static void warn(struct peak_run *run, const struct memctl_text *warning)
 {
@@ -79,7 +81,7 @@ static int choose_size(const struct peak_run *run, size_t *size)
 {
     const size_t stated = run->cores.cache_bytes / run->cores.n;
     const size_t most = memory_available() / 2 / N_ARRAYS / run->cores.n;
-    const uint64_t asked = (uint64_t)run->options->size_mib * MIB;
+    const uint64_t asked = (uint64_t)size_mib * MIB;
 
     if (asked > most)
         return FAIL(EXIT_BAD_INPUT,
@@ -271,21 +273,25 @@ static int run_peak(const struct options *options)
     return machine_run_counting(options, measure_machine);
 }
 
+static const struct option_row peak_options[] = {
+    JSON_OPTION,
+    {"output", 'o', "FILE", "save the JSON in FILE; %h is the host's name, as for stat",
+     .text = &given.output},
+    {"size", 0, "MIB", "of each core's three arrays (default: 8 times its share of cache)",
+     .number = &size_mib, .most = 1 << 20, .unit = "MiB"},
+    {.name = NULL},
+};
+
 const struct command peak_command = {
     .name = "peak",
     .summary = "Measure the bandwidth that all cores can sustain",
-    .options = "json output size",
+    .options = peak_options,
     .run = run_peak,
-    .help =
+    .usage =
         "Usage: papi_memctl peak [--json] [-o FILE] [--size MIB]\n"
         "Run load, copy and triad loops on all cores at once, each on its own node's memory, and\n"
         "show the bandwidth that the controllers count, for each socket and in all. The highest\n"
-        "is the peak, of which 'stat --peak FILE' and 'report --peak FILE' show shares.\n"
-        "\n" JSON_HELP
-        "  -o, --output FILE  save the JSON in FILE; %h is the host's name, as for stat\n"
-        "  --size MIB         of each core's three arrays (default: 8 times its share of cache)\n"
-        "\n"
-        "Examples:\n"
-        "  papi_memctl peak -o peak.json\n"
-        "  papi_memctl report --peak peak.json run.*.json\n",
+        "is the peak, of which 'stat --peak FILE' and 'report --peak FILE' show shares.\n",
+    .examples = "  papi_memctl peak -o peak.json\n"
+                "  papi_memctl report --peak peak.json run.*.json\n",
 };

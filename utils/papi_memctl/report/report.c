@@ -179,25 +179,32 @@ static int run_report(const struct options *options)
     return status;
 }
 
+static const struct option_row report_options[] = {
+    PEAK_OPTION,
+    {"flops", 0, "EVENT", "the event that counts operations (default: PAPI_DP_OPS)",
+     .text = &given.flops},
+    {"plot", 0, "FILE", "draw the nodes over time, or the regions, in a .png or .svg file",
+     .text = &given.plot},
+    {"mixed", 0, NULL, "accept files of different programs, times or machines",
+     .flag = &given.is_mixed},
+    CSV_OPTION,
+    JSON_OPTION,
+    {.name = NULL},
+};
+
 const struct command report_command = {
     .name = "report",
     .summary = "Summarise a job's nodes, or a program's regions",
-    .options = "json csv plot peak flops mixed",
+    .options = report_options,
     .run = run_report,
     .takes_arguments = true,
-    .help =
+    .usage =
         "Usage: papi_memctl report [OPTION]... PATH...\n"
         "Show the bytes and bandwidth of each node and of the job, from the files of\n"
         "'stat --json'; or of each region, from the output of PAPI's high-level API. A PATH is a\n"
-        "file, a folder to search for *.json, or - for standard input.\n"
-        "\n" PEAK_HELP
-        "  --flops EVENT      the event that counts operations (default: PAPI_DP_OPS)\n"
-        "  --plot FILE        draw the nodes over time, or the regions, in a .png or .svg file\n"
-        "  --mixed            accept files of different programs, times or machines\n"
-        "  --csv              print CSV\n" JSON_HELP "\n"
-        "Examples:\n"
-        "  mpiexec -n 256 papi_memctl stat --once --json -o run.%h.json -- ./app\n"
-        "  papi_memctl report --peak peak.json run.*.json\n"
-        "  PAPI_EVENTS=memctl:::READ_BYTES,memctl:::WRITE_BYTES,PAPI_DP_OPS ./app\n"
-        "  papi_memctl report papi_hl_output\n",
+        "file, a folder to search for *.json, or - for standard input.\n",
+    .examples = "  mpiexec -n 256 papi_memctl stat --once --json -o run.%h.json -- ./app\n"
+                "  papi_memctl report --peak peak.json run.*.json\n"
+                "  PAPI_EVENTS=memctl:::READ_BYTES,memctl:::WRITE_BYTES,PAPI_DP_OPS ./app\n"
+                "  papi_memctl report papi_hl_output\n",
 };

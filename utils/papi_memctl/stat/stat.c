@@ -1,13 +1,14 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* papi_memctl stat: its options, and the mode that they choose. */
+#include <limits.h>
 #include <string.h>
 
-#include "common/peak_file.h"
 #include "stat/modes.h"
 #include "stat/output.h"
 
 enum {
-    PROMETHEUS_INTERVAL_MS = 5000
+    PROMETHEUS_INTERVAL_MS = 5000,
+    MOST_RUNS = 1000000,
 };
 
 static int check_options(const struct options *options)
@@ -83,47 +84,90 @@ static int run_stat(const struct options *options)
     return status;
 }
 
+static int take_separator(const struct option_row *row, const char *value)
+{
+    given.separator = strcmp(value, "\\t") == 0 ? "\t" : value;
+    if (*value == '\0' || strpbrk(value, "\"\r\n"))
+        return FAIL(EXIT_BAD_INPUT,
+                    "-%c takes a separator such as ',', without quotation marks or line breaks",
+                    row->letter);
+    return EXIT_YES;
+}
+
+static int refuse_filter(const struct option_row *row, const char *value)
+{
+    (void)value;
+    return FAIL(EXIT_BAD_INPUT,
+                "-%c cannot work: a memory controller cannot tell processes or CPUs apart; %s",
+                row->letter,
+                row->letter == 'C' ? "use --per-socket or --per-node to see the memory near a CPU"
+                                   : "leave it out to count the whole machine");
+}
+
+static const struct option_row stat_options[] = {
+    {"event", 'e', "LIST", "events, between commas; see 'papi_memctl list'", .list = &given.events},
+    {"metric", 'M', "LIST", "metrics or their families; see 'papi_memctl list metrics'",
+     .list = &given.metrics},
+    {"per-socket", 0, NULL, "show each socket", .split = SPLIT_SOCKETS},
+    {"per-die", 0, NULL, "show each die", .split = SPLIT_DIES},
+    {"per-node", 0, NULL, "show each NUMA node", .split = SPLIT_NODES},
+    {"per-channel", 0, NULL, "show each channel and each socket; perf's --no-merge",
+     .split = SPLIT_CHANNELS},
+    PEAK_OPTION,
+    {"interval", 'I', "MS", "report every MS milliseconds too; on a terminal, with live bars",
+     .number = &given.interval_ms, .most = MILLISECONDS_IN_A_DAY, .unit = "milliseconds"},
+    {"interval-count", 0, "N", "end after N intervals", .number = &given.n_intervals,
+     .most = INT_MAX, .unit = "intervals"},
+    {"timeout", 0, "MS", "end after MS milliseconds, and terminate the command",
+     .number = &given.timeout_ms, .most = INT_MAX, .unit = "milliseconds"},
+    {"repeat", 'r', "N", "run the command N times, and show the mean and its spread",
+     .number = &given.n_runs, .most = MOST_RUNS, .unit = "runs"},
+    {"once", 0, NULL, "under an MPI launcher: one report for each node, over all its ranks",
+     .flag = &given.is_once},
+    {"output", 'o', "FILE",
+     "write the report to FILE; - is standard output, %h the host's name, %p the process id and %% "
+     "a percent sign",
+     .text = &given.output},
+    {"json", 'j', NULL, "print JSON: a line for each interval, and one for the totals",
+     .format = FORMAT_JSON},
+    CSV_OPTION,
+    {"field-separator", 'x', "SEP", "print CSV with this separator", .format = FORMAT_CSV,
+     .take = take_separator},
+    {"prometheus", 0, NULL, "keep the FILE of -o up to date for node_exporter",
+     .format = FORMAT_PROMETHEUS},
+    {"plot", 0, "FILE", "draw bandwidth over time in a .png or .svg file, with gnuplot",
+     .text = &given.plot},
+
+    /* These are perf stat's.  A second name for a letter acts as the first row with that letter. */
+    {"interval-print", 'I', "MS", .help = NULL},
+    {"metrics", 'M', "LIST", .help = NULL},
+    {"no-merge", .split = SPLIT_CHANNELS},
+    {"no-aggr", 'A', .split = SPLIT_CHANNELS},
+    {"all-cpus", 'a', .help = NULL},
+    {"pid", 'p', "PID", .take = refuse_filter},
+    {"tid", 't', "TID", .take = refuse_filter},
+    {"cgroup", 'G', "NAME", .take = refuse_filter},
+    {"cpu", 'C', "LIST", .take = refuse_filter},
+    {.name = NULL},
+};
+
 const struct command stat_command = {
     .name = "stat",
     .summary = "Measure memory traffic while a command runs, or until Ctrl-C",
-    .options = "event metric interval per-socket per-die per-node per-channel csv json output plot "
-               "peak once prometheus repeat field-separator timeout interval-count interval-print "
-               "metrics no-merge no-aggr all-cpus pid tid cgroup cpu",
+    .options = stat_options,
     .run = run_stat,
     .takes_arguments = true,
     .runs_a_command = true,
-    .help =
+    .usage =
         "Usage: papi_memctl stat [OPTION]... [[--] COMMAND [ARGUMENT]...]\n"
         "Count what the memory controllers do, for all processes, while COMMAND runs or until\n"
         "Ctrl-C. By default: bytes and bandwidth, read and write. The report goes to standard\n"
         "error; the command's input, output and exit status pass through. Events that do not\n"
-        "fit at once are multiplexed.\n"
-        "\n"
-        "  -e, --event LIST   events, between commas; see 'papi_memctl list'\n"
-        "  -M, --metric LIST  metrics or their families; see 'papi_memctl list metrics'\n"
-        "  --per-socket       show each socket\n"
-        "  --per-die          show each die\n"
-        "  --per-node         show each NUMA node\n"
-        "  --per-channel      show each channel and each socket; perf's --no-merge\n" PEAK_HELP
-        "  -I, --interval MS  report every MS milliseconds too; on a terminal, with live bars\n"
-        "  --interval-count N end after N intervals\n"
-        "  --timeout MS       end after MS milliseconds, and terminate the command\n"
-        "  -r, --repeat N     run the command N times, and show the mean and its spread\n"
-        "  --once             under an MPI launcher: one report for each node, over all its ranks\n"
-        "  -o, --output FILE  write the report to FILE; - is standard output, %h the host's\n"
-        "                     name, %p the process id and %% a percent sign\n"
-        "  -j, --json         print JSON: a line for each interval, and one for the totals\n"
-        "  --csv              print CSV\n"
-        "  -x, --field-separator SEP\n"
-        "                     print CSV with this separator\n"
-        "  --prometheus       keep the FILE of -o up to date for node_exporter\n"
-        "  --plot FILE        draw bandwidth over time in a .png or .svg file, with gnuplot\n"
-        "\n"
-        "Examples:\n"
-        "  papi_memctl stat -- ./program\n"
-        "  papi_memctl stat -I 500\n"
-        "  papi_memctl stat -M rows --per-socket -r 5 -- ./program\n"
-        "  papi_memctl stat -e READS,WRITES -I 100 --csv -o counts.csv -- ./program\n"
-        "  papi_memctl stat --plot bandwidth.png -- ./program\n"
-        "  mpiexec -n 256 papi_memctl stat --once --json -o run.%h.json -- ./program\n",
+        "fit at once are multiplexed.\n",
+    .examples = "  papi_memctl stat -- ./program\n"
+                "  papi_memctl stat -I 500\n"
+                "  papi_memctl stat -M rows --per-socket -r 5 -- ./program\n"
+                "  papi_memctl stat -e READS,WRITES -I 100 --csv -o counts.csv -- ./program\n"
+                "  papi_memctl stat --plot bandwidth.png -- ./program\n"
+                "  mpiexec -n 256 papi_memctl stat --once --json -o run.%h.json -- ./program\n",
 };
