@@ -2,7 +2,7 @@
 # The emulated machines that tests/guest boots (docs/lab.md).
 # The script knows when it has nothing to do.
 
-lab_guests := lab-6.12 lab-6.1
+lab_guests := lab-6.12 lab-6.1 $(if $(TEST_ALL),lab-5.10 lab-newest)
 
 .PHONY: lab $(lab_guests)
 lab: $(lab_guests)

@@ -15,7 +15,7 @@ test: setup ## Install what is missing, build, and run the tests (TESTS=some of 
 	$(Q)MAKEFLAGS= PERL5LIB=tests/lib$${PERL5LIB:+:$$PERL5LIB} \
 	    prove -j2 --timer -Itests/lib --harness Harness $(PROVE_ARGS) $(selected_tests)
 
-test-all: ## The same with the long lists: every machine of the lab, on both kernels
+test-all: ## The same with the long lists: every machine of the lab, on four kernels
 	$(Q)TEST_ALL=1 $(MAKE) test
 
 test-build: $(selected_tests)

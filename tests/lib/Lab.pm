@@ -22,7 +22,7 @@ my $UNAVAILABLE = 3;    # the status of tests/lab/build when the host lacks some
 my @SETTINGS = qw(LINUX GUEST SOCKETS CORES DIES NODES MEMORY CHANNELS UNMAPPED LATE_SOCKETS HBM
   TRAFFIC LLC_KIB CLOCK SHARE TIMEOUT SIM UNCORE SIM_ARGS CPU_EXTRA APPEND ACCEL KERNEL);
 
-my @KERNELS = qw(6.12 6.1);
+my @KERNELS = (qw(6.12 6.1), is_test_all() ? qw(5.10 newest) : ());
 my $linux   = $KERNELS[0];    # what boot() uses unless its settings name another
 
 # The words, as a piece of a shell command.
@@ -57,7 +57,8 @@ sub is_test_all () {
     return !!$ENV{TEST_ALL};
 }
 
-# Runs the function as a subtest for each kernel. It gets the version, which is boot()'s default meanwhile.
+# Runs the function as a subtest for each kernel: 6.12 and 6.1, and in `make test-all` 5.10 and newest
+# too. It gets that name, which is boot()'s default meanwhile.
 sub each_kernel ($tests) {
     require_lab(LINUX => $_) for @KERNELS;
     for my $version (@KERNELS) {

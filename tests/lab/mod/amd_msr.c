@@ -10,6 +10,7 @@
 
 #include "model.h"
 
+#define NODE_LEAF 0x8000001e
 #define PERFMON_LEAF 0x80000022
 #define UMC_MSR 0xc0010800 /* in both blocks, control and count registers alternate */
 #define DF_MSR 0xc0010240
@@ -131,9 +132,10 @@ static bool access_df(u32 msr, u64 *value, bool write)
     return true;
 }
 
-/* The hooks. A module's calls are bound to what pv_ops holds when it is loaded; vmlinux's stay. */
+/* The hooks, which bind the modules that load later */
 
-static struct pv_cpu_ops cpu;
+static void (*cpu_cpuid)(unsigned int *eax, unsigned int *ebx, unsigned int *ecx,
+                         unsigned int *edx);
 
 static bool access_msr(u32 msr, u64 *value, bool write)
 {
@@ -146,34 +148,24 @@ static bool access_msr(u32 msr, u64 *value, bool write)
     return is_ours;
 }
 
-static u64 model_read_msr(unsigned int msr)
-{
-    u64 value = 0;
-
-    return access_msr(msr, &value, false) ? value : cpu.read_msr(msr);
-}
-
-static void model_write_msr(unsigned int msr, unsigned int low, unsigned int high)
-{
-    u64 value = (u64)high << 32 | low;
-
-    if (!access_msr(msr, &value, true))
-        cpu.write_msr(msr, low, high);
-}
-
 static u64 model_read_pmc(int index)
 {
     const int n = index < DF_RDPMC_HIGH ? index - DF_RDPMC_LOW : index - DF_RDPMC_HIGH + 4;
+    u64 value = 0;
 
-    return model_read_msr(DF_MSR + 2 * n + 1);
+    access_msr(DF_MSR + 2 * n + 1, &value, false);
+    return value;
 }
 
 static void model_cpuid(unsigned int *eax, unsigned int *ebx, unsigned int *ecx, unsigned int *edx)
 {
-    if (*eax != PERFMON_LEAF) {
-        cpu.cpuid(eax, ebx, ecx, edx);
+    const unsigned int leaf = *eax;
+
+    cpu_cpuid(eax, ebx, ecx, edx);
+    if (leaf == NODE_LEAF)
+        *ecx = this_die();
+    if (leaf != PERFMON_LEAF)
         return;
-    }
     *eax = 1;
     *ecx = active_umcs(this_die());
     *ebx = 6 | machine->df_counters << 10 | hweight32(*ecx) * machine->counters << 16;
@@ -203,9 +195,11 @@ static int module_changes(struct notifier_block *block, unsigned long state, voi
 {
     const bool is_starting = state == MODULE_STATE_COMING;
 
-    if (!strcmp(((struct module *)module)->name, "amd_uncore")) {
+    if (!strcmp(((struct module *)module)->name, "lab_amd_uncore")) {
         set_feature(X86_FEATURE_TOPOEXT, is_starting);
+#ifdef X86_FEATURE_PERFMON_V2
         set_feature(X86_FEATURE_PERFMON_V2, is_starting && has_umcs());
+#endif
     }
     return NOTIFY_OK;
 }
@@ -214,9 +208,8 @@ static struct notifier_block module_notifier = {.notifier_call = module_changes}
 
 static int amd_attach(void)
 {
-    cpu = pv_ops.cpu;
-    pv_ops.cpu.read_msr = model_read_msr;
-    pv_ops.cpu.write_msr = model_write_msr;
+    msr_attach(access_msr);
+    cpu_cpuid = pv_ops.cpu.cpuid;
     pv_ops.cpu.read_pmc = model_read_pmc;
     pv_ops.cpu.cpuid = model_cpuid;
     /* An Arm state, which is free here and comes before the driver's own. */

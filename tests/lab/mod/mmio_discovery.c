@@ -21,6 +21,7 @@ enum offset {
     MEMORY_BASE = 0xd0,         /* in units of 8 MiB */
     MEMORY_CONTROLLER_0 = 0xd8, /* four of these, in pages from the base */
     DVSEC = 0x100,
+    DVSEC_ID = 0x23,
     DVSEC_ENTRY_TYPE = 0x108,
 };
 
@@ -101,7 +102,7 @@ static u32 read_discovery(int die, int offset)
     if (offset == PCI_BASE_ADDRESS_0 || offset == PCI_BASE_ADDRESS_1)
         return half(bar, offset);
     if (offset == DVSEC)
-        return PCI_EXT_CAP_ID_DVSEC | 1 << 16;
+        return DVSEC_ID | 1 << 16;
     return offset == DVSEC_ENTRY_TYPE ? ENTRY_TYPE_PMON : 0;
 }
 
