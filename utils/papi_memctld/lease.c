@@ -2,6 +2,7 @@
 #include "lease.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* The outcome of an attempt that met a group which had stopped, and closed it. */
 #define TRY_AGAIN MEMCTL_VERDICT_BUSY
@@ -141,6 +142,13 @@ static enum memctl_verdict offer_program(struct lease *lease, struct reply *repl
         for (size_t j = 0; j < rows[i].n_counters && !is_counting[i]; j++)
             if (group_retire_if_stopped(lease->counters[i][j].group))
                 verdict = TRY_AGAIN;
+    /* A program has no use for `positions`, so the counters' origin travels there. */
+    for (size_t i = 0; i < lease->n_groups && verdict == MEMCTL_VERDICT_GRANTED; i++) {
+        const struct counter_ref *first = lease->counters[i];
+
+        memcpy(reply->message.groups[i].positions, &first->group->perf->ids[first->position],
+               sizeof(uint64_t));
+    }
     reply->message.program = program_kind();
     reply->fds[reply->n_fds++] = lease->program.fd;
     reply->fds[reply->n_fds++] = lease->program.results;

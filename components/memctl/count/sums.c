@@ -6,6 +6,9 @@
 
 #include "../base/clock.h"
 
+/* Below this, an origin is exact in a double, and the boxes' origins can be added. */
+#define ORIGIN_LIMIT ((UINT64_C(1) << 52) - 1)
+
 /* One counter's share in one event. */
 struct memctl_sum_term {
     const struct memctl_part *part;
@@ -223,6 +226,49 @@ static void check_fall(struct memctl_sum *event, struct memctl_sampler *sampler,
     memctl_fault_note(&sampler->lease.fault, MEMCTL_LOST);
 }
 
+static int64_t running_total(const struct memctl_sum *event, const struct memctl_sampler *sampler)
+{
+    uint64_t sum = 0;
+
+    for (const struct memctl_sum_term *term = event->terms; term < event->terms + event->n_terms;
+         term++)
+        sum += (uint64_t)term->part->weight *
+               sampler->accounts[term->ref].checks.last.counts[term->counter];
+    return (int64_t)sum;
+}
+
+/* A torn read shifts the kernel's total by 2^48, so the bits from there on are part of its origin.
+ */
+static int64_t origin_of(const struct memctl_sum *event, const struct memctl_sampler *sampler)
+{
+    uint64_t hash = 0;
+
+    for (size_t i = 0; i < event->n_terms; i++) {
+        const size_t ref = event->terms[i].ref;
+        const struct memctl_reading *last = &sampler->accounts[ref].checks.last;
+
+        if (!memctl_sampler_is_exact(sampler, ref) || last->origin == 0)
+            return 0;
+        hash = (hash ^ last->origin) * UINT64_C(0x100000001b3);
+        for (size_t j = 0; j < sampler->lease.refs[ref].pass->n_counters; j++)
+            hash = (hash ^ last->counts[j] >> 48) * UINT64_C(0x100000001b3);
+    }
+    return event->n_terms > 0 ? (int64_t)(hash % ORIGIN_LIMIT) + 1 : 0;
+}
+
+static struct memctl_value time_of(const struct memctl_sums *sums, const struct memctl_sum *event,
+                                   const struct memctl_sampler *sampler)
+{
+    const uint64_t times[] = {
+        [MEMCTL_RISE] = sampler->sampled_at - sums->reset_at,
+        [MEMCTL_ABSOLUTE] = sampler->sampled_at,
+        [MEMCTL_ORIGIN] = 0,
+    };
+
+    return (struct memctl_value){(int64_t)times[event->request->scope.aspect], MEMCTL_VALUE_COUNTED,
+                                 1};
+}
+
 static struct memctl_value value_of(struct memctl_sum *event, struct memctl_sampler *sampler)
 {
     struct memctl_value value = add_up(sampler, event->terms, event->n_terms);
@@ -236,14 +282,16 @@ static struct memctl_value value_of(struct memctl_sum *event, struct memctl_samp
         event->highest_read_ns = last_read_ns(sampler);
     }
     value.count = event->highest - event->base;
+    if (event->request && event->request->scope.aspect != MEMCTL_RISE)
+        value.count = event->request->scope.aspect == MEMCTL_ABSOLUTE
+                          ? running_total(event, sampler)
+                          : origin_of(event, sampler);
     return value;
 }
 
 bool memctl_sums_compute(struct memctl_sums *sums, struct memctl_sampler *sampler,
                          struct memctl_value *values)
 {
-    const struct memctl_value time = {(int64_t)(sampler->sampled_at - sums->reset_at),
-                                      MEMCTL_VALUE_COUNTED, 1};
     bool is_whole = true;
 
     for (size_t i = 0; i < sums->n_events; i++) {
@@ -254,7 +302,7 @@ bool memctl_sums_compute(struct memctl_sums *sums, struct memctl_sampler *sample
         if (event->n_parts > 0)
             values[i] = memctl_sums_value_at(sums, i, MEMCTL_EVERYWHERE);
         else
-            values[i] = event->is_time ? time : value_of(event, sampler);
+            values[i] = event->is_time ? time_of(sums, event, sampler) : value_of(event, sampler);
         is_whole &= memctl_has_count(values[i].state);
     }
     return is_whole;

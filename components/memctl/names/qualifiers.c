@@ -87,12 +87,24 @@ static int take_once(struct memctl_parse_state *state, const struct memctl_token
     return token->value ? MEMCTL_FAIL(MEMCTL_BAD_QUALIFIER, "':once' takes no value") : MEMCTL_OK;
 }
 
+static int take_aspect(struct memctl_parse_state *state, const struct memctl_token *token)
+{
+    const enum memctl_aspect aspect =
+        memctl_same(token->name, "absolute") ? MEMCTL_ABSOLUTE : MEMCTL_ORIGIN;
+
+    if (token->value || (state->scope.aspect != MEMCTL_RISE && state->scope.aspect != aspect))
+        return MEMCTL_FAIL(MEMCTL_BAD_QUALIFIER, "give ':absolute' or ':origin', with no value");
+    state->scope.aspect = aspect;
+    return MEMCTL_OK;
+}
+
 static const struct scope_qualifier {
     const char *name;
     int (*take)(struct memctl_parse_state *state, const struct memctl_token *token);
 } scope_qualifiers[] = {
-    {"socket", take_socket}, {"cpu", take_cpu},   {"channel", take_channel}, {"group", take_group},
-    {"once", take_once},     {"node", take_node}, {"memory", take_memory},
+    {"socket", take_socket}, {"cpu", take_cpu},         {"channel", take_channel},
+    {"group", take_group},   {"once", take_once},       {"node", take_node},
+    {"memory", take_memory}, {"absolute", take_aspect}, {"origin", take_aspect},
 };
 
 static const struct scope_qualifier *scope_qualifier_named(const char *name)

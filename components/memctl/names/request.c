@@ -75,6 +75,8 @@ static void name_scope(const struct memctl_scope *scope, struct memctl_text *nam
         memctl_text_add(name, ":group=%d", scope->group);
     if (scope->is_once)
         memctl_text_add(name, ":once");
+    if (scope->aspect != MEMCTL_RISE)
+        memctl_text_add(name, scope->aspect == MEMCTL_ABSOLUTE ? ":absolute" : ":origin");
 }
 
 static int name_request(const struct memctl_parse_state *state, struct memctl_request *request)

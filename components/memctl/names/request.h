@@ -7,11 +7,19 @@
 #include "../events/catalog.h"
 
 /* A scope holds the qualifiers that are not the hardware's.  An absent number is MEMCTL_ANY. */
+/* What an event's value is. */
+enum memctl_aspect {
+    MEMCTL_RISE,     /* since the start or the reset */
+    MEMCTL_ABSOLUTE, /* the counters' own running total */
+    MEMCTL_ORIGIN,   /* equal in two sets only if their running totals can be compared */
+};
+
 struct memctl_scope {
     struct memctl_location at;
     int group;
     bool is_local;
     bool is_once;
+    enum memctl_aspect aspect;
 };
 
 /* A part is one term of a request's sum. */

@@ -168,6 +168,7 @@ static int read_leader(struct memctl_perf_group *group, size_t first, size_t n,
             return refuse_record(group, length, 0);
         reading->counts[first + i] = record.counters[i].count;
     }
+    reading->origin = group->ids[0];
     /* Several leaders have the least of their times, so that what one loses shows. */
     if (first == 0 || record.enabled_ns < reading->enabled_ns)
         reading->enabled_ns = record.enabled_ns;

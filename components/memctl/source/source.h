@@ -13,6 +13,7 @@ struct memctl_reading {
     uint64_t enabled_ns;
     uint64_t running_ns; /* the part of it in which the group was on the counters */
     uint64_t counts[MEMCTL_MAX_COUNTERS]; /* in the order of the pass's counters */
+    uint64_t origin; /* equal in two processes only if they read the same counters; 0 if unknown */
 };
 
 /* One group that a set needs on one box, and the running group that serves it. */

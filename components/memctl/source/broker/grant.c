@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <linux/perf_event.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -262,6 +263,7 @@ static int read_by_program(const struct memctl_granted_group *group, struct runs
     if (error == 0)
         error = memctl_bpf_take(&grant->results[group - grant->groups], grant->kind,
                                 group->pass.n_counters, reading);
+    memcpy(&reading->origin, group->service.positions, sizeof(reading->origin));
     return error == 0 ? MEMCTL_OK : explain(grant, error);
 }
 
@@ -273,6 +275,7 @@ static int read_by_descriptor(const struct memctl_granted_group *group,
 
     if (status != MEMCTL_OK)
         return status;
+    reading->origin = whole.origin;
     reading->enabled_ns = whole.enabled_ns;
     reading->running_ns = whole.running_ns;
     for (size_t i = 0; i < group->pass.n_counters; i++)
