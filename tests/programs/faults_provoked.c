@@ -242,6 +242,34 @@ static void a_group_is_evicted(void)
     recovers(set);
 }
 
+/* Returns a set that has been reset after one fault, and has had another. */
+static int set_after_two_faults(void)
+{
+    const int set = started(new_set("READS"));
+    long long value = 0;
+
+    prctl(PR_TASK_PERF_EVENTS_DISABLE, 0UL, 0UL, 0UL, 0UL);
+    sleep_ms(50);
+    tap_is_int(PAPI_read(set, &value), PAPI_ECLOST, "the first of two faults");
+    MUST(PAPI_reset(set));
+    prctl(PR_TASK_PERF_EVENTS_DISABLE, 0UL, 0UL, 0UL, 0UL);
+    sleep_ms(50);
+    return set;
+}
+
+static void a_fault_follows_the_reset(void)
+{
+    int set = set_after_two_faults();
+    long long value = 0;
+
+    is_refusal(PAPI_accum(set, &value), PAPI_ECLOST, "added -1", "an accum of a lost count fails");
+    recovers(set);
+
+    set = set_after_two_faults();
+    tap_ok(PAPI_read(set, &value) == PAPI_OK && value == -1, "a read in its place gives -1");
+    recovers(set);
+}
+
 static void a_reset_meets_the_fault_first(void)
 {
     const struct rival older = open_rival(0, 0, COUNTERS);
@@ -462,6 +490,7 @@ int main(void)
     it_does_so_between_stop_and_start();
     a_group_is_evicted();
     a_reset_meets_the_fault_first();
+    a_fault_follows_the_reset();
     a_pass_starves(COUNTERS, 0);
     a_pass_starves(1, 300);
     a_pass_never_runs();

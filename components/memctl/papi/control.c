@@ -147,6 +147,7 @@ int memctl_front_ctl(hwd_context_t *context, int code, _papi_int_option_t *optio
 
     if (result != PAPI_OK)
         return result;
+    control->papi_set = set;
     /* From now on, PAPI may pass a CPU's context instead. */
     control->thread_context = set->master->context[set->CmpIdx];
     return memctl_front_result(code == PAPI_MULTIPLEX ? multiplex(control)

@@ -1,11 +1,16 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* Starting, reading and stopping PAPI's sets.  PAPI may start one that has no events left. */
+#include <limits.h>
+
 #include "../papi_memctl.h"
 #include "front.h"
 #include "threads.h"
 
 /* What PAPI's arrays hold for an event that has no count. */
 #define NOT_COUNTED (-1LL)
+
+/* No count has this value, so it shows that PAPI has not written to an array. */
+#define UNWRITTEN LLONG_MIN
 
 static struct memctl_eventset *eventset_of(const hwd_control_state_t *state)
 {
@@ -27,14 +32,15 @@ static int guarded(struct memctl_eventset *eventset, int (*enter)(struct memctl_
 
 /* ---- Starting and stopping ---- */
 
-/* With PAPI_OVERFLOW_FORCE_SW, PAPI does not ask the component; the handler would never run. */
-static bool awaits_overflow(const hwd_control_state_t *state)
+/* PAPI notes the set in the starting thread, unless the set is attached to a CPU. */
+static void find_papi_set(struct memctl_control *control)
 {
     const ThreadInfo_t *thread = _papi_hwi_lookup_thread(0);
     const EventSetInfo_t *set =
         thread ? thread->running_eventset[_memctl_vector.cmp_info.CmpIdx] : NULL;
 
-    return set && set->ctl_state == state && (set->state & PAPI_OVERFLOWING);
+    if (set && set->ctl_state == (hwd_control_state_t *)control)
+        control->papi_set = set;
 }
 
 static int start_set(struct memctl_eventset *eventset)
@@ -42,15 +48,21 @@ static int start_set(struct memctl_eventset *eventset)
     const int status = memctl_set_start(eventset->set);
 
     eventset->is_running = status == MEMCTL_OK;
-    eventset->last_read_failed = eventset->next_read_must_succeed = false;
+    eventset->last_read_failed = eventset->next_read_must_succeed = eventset->gave_no_count = false;
     return status;
 }
 
 int memctl_front_start(hwd_context_t *context, hwd_control_state_t *state)
 {
+    struct memctl_control *control = (struct memctl_control *)state;
+
     (void)context;
-    if (awaits_overflow(state))
+    find_papi_set(control);
+    /* With PAPI_OVERFLOW_FORCE_SW, PAPI does not ask the component; the handler would never run. */
+    if (control->papi_set && (control->papi_set->state & PAPI_OVERFLOWING))
         return memctl_front_refuse_overflow();
+    if (control->papi_set && control->eventset)
+        control->eventset->papi_counts = control->papi_set->sw_stop;
     return guarded(eventset_of(state), memctl_guard_enter_to_change, start_set);
 }
 
@@ -99,6 +111,9 @@ static int read_set(struct memctl_eventset *eventset)
 
     if (status != MEMCTL_OK)
         memctl_front_code(advise_reset(eventset->set, status));
+    eventset->gave_no_count = status != MEMCTL_OK && eventset->next_read_must_succeed;
+    if (eventset->gave_no_count && eventset->papi_counts)
+        eventset->papi_counts[0] = UNWRITTEN;
     if (eventset->next_read_must_succeed)
         status = MEMCTL_OK;
     eventset->next_read_must_succeed = false;
@@ -122,10 +137,28 @@ int memctl_front_read(hwd_context_t *context, hwd_control_state_t *state, long l
     return guarded(eventset, memctl_guard_enter_to_read, read_set);
 }
 
+/*
+ * PAPI_accum reads, adds, and returns what its reset does.  So the reset fails if NOT_COUNTED was
+ * added, and the set is then as after a failed read.
+ */
+static bool has_added_no_count(struct memctl_eventset *eventset)
+{
+    const bool gave_no_count = eventset->gave_no_count;
+
+    eventset->gave_no_count = false;
+    return gave_no_count && (!eventset->papi_counts || eventset->papi_counts[0] != UNWRITTEN);
+}
+
 static int reset_set(struct memctl_eventset *eventset)
 {
     if (!eventset->is_running)
         return refuse_stopped();
+    if (has_added_no_count(eventset)) {
+        eventset->last_read_failed = true;
+        return MEMCTL_FAIL(MEMCTL_LOST,
+                           "PAPI_accum has added -1 for the events that were not counted "
+                           "since the reset; discard the sums, and call PAPI_reset");
+    }
 
     const int status = memctl_guard_is_nested() ? memctl_set_reset_if_sound(eventset->set)
                                                 : memctl_set_reset(eventset->set);

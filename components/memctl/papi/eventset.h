@@ -14,10 +14,12 @@ struct memctl_eventset {
 
     /* These are used under the guard. */
     struct memctl_set *set;
+    long long counts[MEMCTL_MAX_EVENTS]; /* PAPI copies from here after a read */
     bool is_running;
     bool last_read_failed;
     bool next_read_must_succeed;
-    long long counts[MEMCTL_MAX_EVENTS]; /* PAPI copies from here after a read */
+    bool gave_no_count;     /* the last call was a read that succeeded only because it had to */
+    long long *papi_counts; /* where PAPI_accum and PAPI_stop, but not PAPI_read, copy them first */
 
     /* These belong to the list. */
     const void *thread_context; /* of the thread whose end frees PAPI's set */

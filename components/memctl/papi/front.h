@@ -50,6 +50,7 @@ int memctl_front_code_to_info(unsigned int code, PAPI_event_info_t *info);
 struct memctl_control {
     struct memctl *core;
     struct memctl_options options;
+    const EventSetInfo_t *papi_set;   /* NULL until an option is set, or the set starts */
     const void *thread_context;       /* see memctl_eventset; NULL until an option is set */
     struct memctl_eventset *eventset; /* NULL while the set is empty */
 };

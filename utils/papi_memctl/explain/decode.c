@@ -45,14 +45,14 @@ static void add_name_of_words(const struct memctl *core, uint8_t kind, const uin
 }
 
 static json_t *counter_report(const struct memctl *core, const struct memctl_part_info *part,
-                              const char *name, const uint64_t *given)
+                              const char *name, const uint64_t *typed)
 {
     const struct memctl_kind *kind = memctl_kind_at(core, part->kind);
     uint64_t words[MEMCTL_WORDS];
     MEMCTL_TEXT(event, 256);
 
-    if (given) {
-        memcpy(words, given, sizeof(words));
+    if (typed) {
+        memcpy(words, typed, sizeof(words));
     } else if (!words_of_terms(kind, name, words)) {
         memcpy(words, part->words, sizeof(words));
         words[0] |= kind->type->always;
@@ -66,8 +66,8 @@ static json_t *counter_report(const struct memctl *core, const struct memctl_par
     return counter;
 }
 
-/* `given` are the words behind `name`, if the user typed them as numbers. */
-static int add_event(const struct memctl *core, const char *name, const uint64_t *given,
+/* `typed` are the words behind `name`, if the user typed them as numbers. */
+static int add_event(const struct memctl *core, const char *name, const uint64_t *typed,
                      json_t *events)
 {
     struct memctl_request *request = NULL;
@@ -81,7 +81,7 @@ static int add_event(const struct memctl *core, const char *name, const uint64_t
     struct memctl_part_info part;
 
     for (size_t i = 0; memctl_request_part(request, i, &part); i++)
-        json_array_append_new(counters, counter_report(core, &part, name, given));
+        json_array_append_new(counters, counter_report(core, &part, name, typed));
     memctl_request_describe(core, request, description.data, description.size);
     json_array_append_new(events, json_pack("{s:s, s:b, s:s, s:o, s:o}", "name",
                                             memctl_request_info(request).name, "known",
