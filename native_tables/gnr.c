@@ -83,6 +83,7 @@ static const struct memctl_definition definitions[] = {
 
 static const struct memctl_box_type imc = {
     IMC_BOX,
+    IMC_CLOCKS(0x01),
     .other_pmu = "uncore_type_6",
     .libpfm = "gnr_unc_imc",
     .variant = IMC_GNR,

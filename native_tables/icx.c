@@ -43,6 +43,7 @@ static const struct memctl_alias aliases[] = {
 
 static const struct memctl_box_type imc = {
     IMC_BOX,
+    IMC_CLOCKS(0x00),
     .libpfm = "icx_unc_imc",
     .variant = IMC_ICX,
     .boxes = 12,

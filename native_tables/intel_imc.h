@@ -57,6 +57,8 @@ enum {
     .name = "imc", .label = "iMC channel", .pmu = "uncore_imc", .prefix = "UNC_M_", \
     .counters = IMC_GENERAL_COUNTERS, .mask_field = IMC_UMASK, .n_fields = IMC_FIELDS
 
+#define IMC_CLOCKS(code) .clocks = {IMC_FIXED_EVENT, (code)}, .n_clocks = 2
+
 #define IMC_CAS_COUNT \
     .name = "UNC_M_CAS_COUNT", .description = "Column commands, each of which moves 64 bytes", \
     .unit = "commands"

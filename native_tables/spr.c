@@ -50,6 +50,7 @@ static const struct memctl_alias aliases[] = {
 
 const struct memctl_box_type memctl_spr_imc = {
     IMC_BOX,
+    IMC_CLOCKS(0x01),
     .other_pmu = "uncore_type_6",
     .libpfm = "spr_unc_imc",
     .variant = IMC_SPR,

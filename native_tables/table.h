@@ -28,6 +28,7 @@ enum {
     MEMCTL_MAX_USES = 3, /* shared registers behind one selector */
     MEMCTL_MAX_ROUTES = 4,
     MEMCTL_MAX_SUMMANDS = 6,
+    MEMCTL_MAX_CLOCKS = 2,
     MEMCTL_CHANNEL_ALIASES = 2, /* for reads and for writes */
 };
 
@@ -150,6 +151,13 @@ struct memctl_box_type {
     uint64_t allowed[MEMCTL_WORDS]; /* bits that an encoding may set; none: the kernel's formats */
     uint64_t always;                /* bits of word 0 that are set in every encoding */
     bool listed_only;               /* encodings that match no event are refused */
+
+    /*
+     * A box whose registers the driver could not map opens well, and reads 0.  These values of
+     * word 0 tell a live one, since they count without traffic.  A fixed counter's comes first.
+     */
+    uint64_t clocks[MEMCTL_MAX_CLOCKS];
+    uint8_t n_clocks;
 
     bool ignores_aliases; /* the kernel's aliases count more than memory, or differ by box */
     bool refuses_groups;  /* its driver takes each counter alone, so they cannot rotate together */

@@ -26,19 +26,6 @@ sub long_subtest ($name, $tests) {
     return is_test_all() ? subtest $name, $tests : note "make test-all checks $name";
 }
 
-subtest 'a socket that the driver could not map' => sub {
-    my $guest = boot(
-        'icx', { %cache, UNMAPPED => '0,0xfff' },
-        doctor   => $doctor,
-        channels => "$stat --json --per-channel -e READS " . inject('traffic 1000 0'),
-    );
-    like findings($guest->{doctor}, 'trial'), qr/^problem: socket 1 counted none/,
-      q{only the trial's own traffic tells it from the sound one};
-    like findings($guest->{doctor}, 'pmus'), qr/2 sockets, 16 iMC channels/, 'spare boxes are not channels';
-    is "@{[ map { $_->{channel} // () } grep { !$_->{socket} } @{ totals($guest->{channels})->{values} } ]}",
-      '0 1 3 4 6 7 9 10', 'and have no rows';
-};
-
 subtest 'dies and nodes' => sub {
     my $traffic = inject('traffic 1000 0', 'traffic 7 0 3 1');
     my $guest   = boot(

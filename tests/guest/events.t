@@ -89,8 +89,10 @@ sub check_machine ($name, $machine) {
     my $guest = boot(
         $name, {},
         bits => writing($machine->{pmu} // 'uncore_imc_0', @bits),
-        map { $_ => stat_of($_, 'traffic 1000 400', 'rows 52 28 20') } sort(keys %wanted),
-        $machine->{queues} ? '-M read_queue_time' : ()
+        (map { $_ => stat_of($_, 'traffic 1000 400', 'rows 52 28 20') } sort keys %wanted),
+        $machine->{queues}
+        ? (time => stat_of('-M read_queue_time -e UNC_M_CLOCKTICKS', 'traffic 1000 400'))
+        : ()
     );
     check_bits($guest->{bits}, $machine->{control} // qr/CTL\d+/,
         grep { $_ != ($machine->{unwritten} // -1) } @bits);
@@ -99,14 +101,15 @@ sub check_machine ($name, $machine) {
         is_deeply({ map { $_ => $got->{$_} } keys %{ $wanted{$options} } }, $wanted{$options}, "stat $options")
           or diag explain $got;
     }
-    check_time($guest->{'-M read_queue_time'}) if $machine->{queues};
+    check_time($guest->{time}, $n) if $machine->{queues};
     return;
 }
 
-# A read waits for 6 clocks, and each channel's clock ticks 4 times for each of its 1,500 accesses.
-sub check_time ($step) {
+# A read waits for 6 clocks.
+sub check_time ($step, $n_channels) {
     my ($total) = records($step->{stdout});
-    return near(values_of($step)->{read_queue_time}, 6e9 * $total->{seconds} / (4 * 1500),
+    my $got = values_of($step);
+    return near($got->{read_queue_time}, 6e9 * $total->{seconds} * $n_channels / $got->{UNC_M_CLOCKTICKS},
         1e-6, 'the time in the queue goes by the clock of a real channel');
 }
 

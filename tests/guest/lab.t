@@ -45,7 +45,7 @@ my %MODEL = (
         $queues,
     ],
     (map { $_ => ['uncore_imc_1', @ivbep] } qw(ivbep hswep bdx skx)),
-    icx => ['uncore_imc_1', [f04 => $R, 3004 => $W, b01 => $E + $C, c02 => $C, ff => 4 * $T]],
+    icx => ['uncore_imc_1', [f04 => $R, 3004 => $W, b01 => $E + $C, c02 => $C]],
     spr => ['uncore_imc_1', [cf05 => $R, f005 => $W, ff02 => $E + $C, 8803 => $E]],
     'spr-hbm' => ['uncore_hbm_31', [cf05 => 2 * $R, f005 => 2 * $W]],
     (map { $_ => ['uncore_imc_1', [cf05 => 825, cf06 => 275, f005 => 225, f006 => 75]] } qw(gnr srf)),

@@ -16,18 +16,32 @@ static bool is_served(const struct memctl_machine *machine, size_t kind,
 
 static int check_memory(const struct memctl_machine *machine, struct memctl_location memory)
 {
-    for (size_t kind = 0; kind < machine->n_kinds; kind++)
+    for (size_t kind = 0; kind < machine->n_kinds; kind++) {
+        const struct memctl_box_type *type = machine->kinds[kind].type;
+
         if (!is_served(machine, kind, memory))
-            return MEMCTL_FAIL(MEMCTL_UNSUPPORTED,
-                               "a sum would leave out %ssocket %d, which has memory "
-                               "but no %s that the kernel can count; boot with all CPUs online, "
-                               "check that the firmware does not hide the devices, or choose "
-                               "another socket with :socket=N",
-                               memctl_machine_has(machine, (int)kind, memory.socket, MEMCTL_ANY)
-                                   ? "a die of "
-                                   : "",
-                               memory.socket, machine->kinds[kind].type->label);
+            return MEMCTL_FAIL(
+                MEMCTL_UNSUPPORTED,
+                "a sum would leave out %ssocket %d, which has memory but no %s that %s, check that "
+                "the firmware does not hide the devices, or choose another socket with :socket=N",
+                memctl_machine_has(machine, (int)kind, memory.socket, MEMCTL_ANY) ? "a die of " : "",
+                memory.socket, type->label,
+                type->n_clocks > 0 ? "opens and whose clock runs; see in 'sudo dmesg' whether the "
+                                     "driver failed to map the registers"
+                                   : "the kernel can count; boot with all CPUs online");
+    }
     return MEMCTL_OK;
+}
+
+bool memctl_box_is_needed(const struct memctl_machine *machine, const struct memctl_box *box)
+{
+    if (machine->is_hbm_only && box->at.memory != MEMCTL_HBM)
+        return false;
+    for (const struct memctl_location *at = machine->memories;
+         at < machine->memories + machine->n_memories; at++)
+        if (memctl_box_serves(machine, box, (struct memctl_cpu){at->socket, at->die}))
+            return true;
+    return false;
 }
 
 int memctl_machine_check_sum(const struct memctl_machine *machine, struct memctl_location at)

@@ -71,6 +71,14 @@ static bool is_hbm_cache(const struct memctl_machine *machine, const struct memc
     return all_kib > hbm_kib && apart_kib < hbm_kib - hbm_kib / 8;
 }
 
+static bool has_node_without_cpus(const struct memctl_numa *numa)
+{
+    for (size_t i = 0; i < numa->n; i++)
+        if (is_only_memory(&numa->nodes[i]))
+            return true;
+    return false;
+}
+
 /* A node without CPUs is what any other memory looks like, so it is named only if nothing else is.
  */
 static void list_uncounted(const struct memctl_machine *machine, const struct memctl_numa *numa,
@@ -100,7 +108,10 @@ void memctl_discover_memories(struct memctl_machine *machine, const struct memct
     struct memctl_text sentence = memctl_text_over(machine->uncounted, sizeof(machine->uncounted));
     MEMCTL_TEXT(list, 160);
 
-    machine->is_hbm_cache = memctl_machine_has_two_memories(machine) && is_hbm_cache(machine, numa);
+    if (memctl_machine_has_two_memories(machine)) {
+        machine->is_hbm_cache = is_hbm_cache(machine, numa);
+        machine->is_hbm_only = !machine->is_hbm_cache && !has_node_without_cpus(numa);
+    }
     list_uncounted(machine, numa, &list);
     if (list.length > 0)
         memctl_text_add(&sentence, "Not counted: this machine's %s.", list.data);

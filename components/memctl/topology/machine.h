@@ -31,6 +31,7 @@ struct memctl_machine {
     const char *node_caveat;  /* why the boxes' nodes are unconfirmed; or NULL */
     const char *bytes_caveat; /* likewise for the bytes of a count */
     bool is_hbm_cache;        /* the HBM holds copies of the DDR, so the two are never added */
+    bool is_hbm_only;         /* the kernel lists DDR channels too, but all of them are empty */
     char uncounted[200];      /* a sentence on memory that no box counts; or "" */
 };
 
@@ -64,6 +65,9 @@ void memctl_machine_free(struct memctl_machine *machine);
 
 /* Refuses a sum over the location if a socket or a die is known to be missing from it. */
 int memctl_machine_check_sum(const struct memctl_machine *machine, struct memctl_location at);
+
+/* Returns whether the sums lack some memory if the boxes of this one's kind and die are dead. */
+bool memctl_box_is_needed(const struct memctl_machine *machine, const struct memctl_box *box);
 
 /* Refuses, with the reason, a machine on which the boxes' NUMA nodes are unknown. */
 int memctl_machine_check_nodes(const struct memctl_machine *machine);

@@ -40,7 +40,7 @@ static u64 mmio_count(const struct channel *channel, int counter, const struct f
         return rules_count(layout->free_rules, layout->free_rules[counter - first_free()].value,
                            flow);
     if (is_fixed(counter))
-        return rules_count(clock_rules, 0, flow);
+        return rules_count(time_rules, 0, flow);
     return rules_count(is_hbm(channel) ? hbm_rules : layout->rules,
                        channel->counter[counter].control, flow);
 }
