@@ -5,6 +5,7 @@
 static const struct memctl_box_type imc = {
     IMC_BOX,
     .libpfm = "bdx_unc_imc",
+    .masks_combine = true,
     .variant = IMC_BDX,
     .boxes = 8,
     .top_rate = IMC_ANY_RATE,

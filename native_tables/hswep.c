@@ -5,6 +5,7 @@
 static const struct memctl_box_type imc = {
     IMC_BOX,
     .libpfm = "hswep_unc_imc",
+    .masks_combine = true,
     .variant = IMC_HSWEP,
     .boxes = 8,
     .top_rate = IMC_ANY_RATE,

@@ -129,8 +129,8 @@ static const struct memctl_meaning events[] = {
     {.name = "PREEMPTION", .description = "Reads that overtook an older request"},
     {.name = "PRE_COUNT", .unit = "commands", .description = "Commands that close a row"},
     {.name = "RDB_FULL", .unit = "cycles",
-     .description = "Cycles with the read data buffer full. On Sapphire Rapids the unit mask says"
-                    " how many entries that is, and Intel's list leaves it 0 instead of 24"},
+     .description = "Cycles with the read data buffer full, or filled to a sub-event's number of "
+                    "entries"},
     {.name = "RDB_INSERTS", .unit = "requests",
      .description = "Entries put in the read data buffer"},
     {.name = "RDB_NE", .unit = "cycles",

@@ -9,6 +9,7 @@ static const struct memctl_modifier modifiers[] = {
 static const struct memctl_box_type imc = {
     IMC_BOX,
     .libpfm = "ivbep_unc_imc",
+    .masks_combine = true,
     .variant = IMC_IVBEP,
     .boxes = 8,
     .top_rate = IMC_ANY_RATE,

@@ -18,8 +18,9 @@ struct memctl_listed_mask {
 struct memctl_listed_event {
     char name[37]; /* without the box type's prefix */
     uint8_t code;
-    uint8_t mask; /* of an event without `masks` */
-    uint8_t only; /* the variants that have it */
+    uint8_t mask;           /* of an event without `masks` */
+    uint8_t only;           /* the variants that have it */
+    uint8_t first_stepping; /* of the CPU, where earlier ones of the same model lack it */
     const struct memctl_listed_mask *masks;
 };
 

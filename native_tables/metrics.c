@@ -107,3 +107,19 @@ const struct memctl_metric memctl_metrics[] = {
      .controllers = {"snbep"}},
     {.name = NULL},
 };
+
+const struct memctl_metric_spelling memctl_metric_spellings[] = {
+    {.name = "memory_bandwidth_read", .metric = "read_bandwidth"},
+    {.name = "memory_bandwidth_write", .metric = "write_bandwidth"},
+    {.name = "memory_bandwidth_total", .metric = "total_bandwidth"},
+    {.name = "DRAM_BW_Use", .metric = "total_bandwidth"},
+    {.name = "tma_info_dram_bw_use", .metric = "total_bandwidth"},
+    {.name = "tma_info_system_dram_bw_use", .metric = "total_bandwidth"},
+    {.name = "umc_mem_read_bandwidth", .metric = "read_bandwidth"},
+    {.name = "umc_mem_write_bandwidth", .metric = "write_bandwidth"},
+    {.name = "umc_mem_bandwidth", .metric = "total_bandwidth"},
+    {.name = "dram_read_bandwidth_for_local_or_remote_socket", .metric = "read_bandwidth"},
+    {.name = "dram_write_bandwidth_for_local_or_remote_socket", .metric = "write_bandwidth"},
+    {.name = "nps1_die_to_dram", .event = "TOTAL_BYTES"},
+    {.name = NULL},
+};

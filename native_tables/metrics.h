@@ -33,4 +33,14 @@ struct memctl_metric {
 /* Ends with a zeroed element. */
 extern const struct memctl_metric memctl_metrics[];
 
+/* perf's name for a metric.  Where perf's is an amount and no rate, memctl has it as an event. */
+struct memctl_metric_spelling {
+    const char *name;
+    const char *metric;
+    const char *event;
+};
+
+/* Ends with a zeroed element. */
+extern const struct memctl_metric_spelling memctl_metric_spellings[];
+
 #endif

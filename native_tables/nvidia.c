@@ -36,6 +36,10 @@ enum {
 
 /* ---- Grace ---- */
 
+enum {
+    OUTSTANDING = 0x1a7
+};
+
 static const struct memctl_event grace_events[] = {
     {.name = "CMEM_RD_DATA",
      .description = "Transfers of 32 bytes that CPUs read from this socket's DRAM",
@@ -49,7 +53,42 @@ static const struct memctl_event grace_events[] = {
      .description = "Bytes that CPUs wrote to this socket's DRAM",
      .settings = {{EVENT, 0x1db}},
      .unit = "bytes"},
+    {.name = "CMEM_RD_OUTSTANDING",
+     .description = "Reads of this socket's DRAM that CPUs are waiting for, added up every cycle",
+     .settings = {{EVENT, OUTSTANDING}},
+     .unit = "request-cycles"},
+    {.name = "CMEM_WB_ACCESS",
+     .description = "Requests of CPUs to write a line back to this socket's DRAM",
+     .settings = {{EVENT, 0x1ac}},
+     .unit = "requests"},
+    {.name = "CMEM_WB_DATA",
+     .description = "Transfers of the data of those write-backs",
+     .settings = {{EVENT, 0x1ab}},
+     .unit = "transfers"},
+    {.name = "CMEM_WR_ACCESS",
+     .description = "Other requests of CPUs to write this socket's DRAM",
+     .settings = {{EVENT, 0x1ca}},
+     .unit = "requests"},
+    {.name = "CMEM_WR_DATA",
+     .description = "Transfers of the data of those other writes",
+     .settings = {{EVENT, 0x1b1}},
+     .unit = "transfers"},
+    {.name = "SCF_CYCLES",
+     .description = "Clocks of the fabric",
+     .settings = {{EVENT, MEMCTL_BIT(32)}},
+     .unit = "cycles"},
     {.name = NULL},
+};
+
+static const struct memctl_alias grace_aliases[] = {
+    {.name = "cycles", .terms = "event=0x100000000"},
+    {.name = NULL},
+};
+
+/* Per microsecond: 65,536 reads in flight, which is 900 for each core, at 4 GHz. */
+static const struct memctl_rule grace_rules[] = {
+    {.when = {{EVENT, OUTSTANDING}}, .top_rate = 65536 * 4000},
+    {.only = 0},
 };
 
 static const struct memctl_box_type scf = {
@@ -58,7 +97,9 @@ static const struct memctl_box_type scf = {
     FABRIC,
     .n_fields = TO_DRAM,
     .allowed = {MEMCTL_BITS(32, 0)},
+    .rules = grace_rules,
     .events = grace_events,
+    .aliases = grace_aliases,
 };
 
 static const struct memctl_definition grace_definitions[] = {

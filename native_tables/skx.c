@@ -5,6 +5,7 @@
 static const struct memctl_box_type imc = {
     IMC_BOX,
     .libpfm = "skx_unc_imc",
+    .masks_combine = true,
     .variant = IMC_SKX,
     .boxes = 6,
     .top_rate = IMC_ANY_RATE,

@@ -182,6 +182,7 @@ static const struct memctl_rule rules[] = {
 static const struct memctl_box_type imc = {
     IMC_BOX,
     .libpfm = "snbep_unc_imc",
+    .masks_combine = true,
     .boxes = 4,
     .top_rate = ONE_PER_CLOCK,
     .allowed = {IMC_ALLOWED},

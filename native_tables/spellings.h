@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* Other tools' names for events, where no rule turns them into ours. */
+/*
+ * Other tools' names for events, where no rule turns them into ours.  In all of them a '?' stands
+ * for a channel's number, and a '#' for a number that does not matter.  Lists end with a NULL name.
+ */
 #ifndef MEMCTL_SPELLINGS_H
 #define MEMCTL_SPELLINGS_H
 
@@ -9,11 +12,16 @@
 struct memctl_spelling {
     const char *name;
     const char *event;
-    bool has_number; /* the name also chooses the PMU with this number */
-    int number;
+    bool needs_libpfm_pmu; /* since other tools mean another event by this name */
+    const char *formula;   /* instead of an event: perf's metric, which no one counter gives */
 };
 
-/* The list ends with a NULL name. */
 extern const struct memctl_spelling memctl_spellings[];
+
+/* LIKWID writes one of these after an event, and its '?' numbers the PMUs of a socket. */
+extern const char *const memctl_likwid_counters[];
+
+/* These are the usual names of a CPU's own events.  One that ends in punctuation is a prefix. */
+extern const char *const memctl_cpu_events[];
 
 #endif

@@ -129,7 +129,7 @@ struct memctl_box_type {
     const char *name;  /* in RAW names: "imc" */
     const char *label; /* in messages: "iMC channel" */
     const char *pmu;   /* the kernel's name without _N, or a shell pattern; NULL without a driver */
-    const char *libpfm; /* libpfm4's name without its number */
+    const char *libpfm; /* libpfm4's name without its number, if that is not the kernel's */
     const char *prefix; /* of the events' names, which other tools leave out */
     uint8_t variant;    /* this type's bit in the `only` masks of tables that it shares */
     uint8_t boxes;      /* per socket of a planning target, numbered from 0 without gaps */
@@ -141,6 +141,8 @@ struct memctl_box_type {
     bool numbered_across_sockets; /* each PMU_N is one box of one socket */
 
     const char *other_pmu;     /* `pmu` under a kernel that is too old to know the box by name */
+    const char *other_libpfm;  /* `libpfm` on a second CPU that has this box */
+    bool masks_combine;        /* a mask's bits are flags, so sub-events can be named together */
     enum memctl_memory memory; /* what its channels lead to */
     uint32_t spare_boxes;      /* mask of the PMUs that are seldom channels, if all `boxes` exist */
     /* The bits of word 0 that choose one of `boxes` channels, which share the PMU's counters. */

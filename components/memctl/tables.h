@@ -18,6 +18,7 @@ struct memctl_host {
     char vendor[13];  /* "" on a CPU without CPUID */
     unsigned int family;
     unsigned int model;
+    unsigned int stepping;
     bool is_virtual;
 };
 

@@ -10,6 +10,17 @@
 
 #include "core.h"
 
+/* Returns the config that the kernel gets for the request's first box. */
+static uint64_t config_of(const struct memctl_machine *machine,
+                          const struct memctl_request *request)
+{
+    const struct memctl_box *box = machine->boxes;
+
+    while (request->scope.at.channel != MEMCTL_ANY && box->at.channel != request->scope.at.channel)
+        box++;
+    return memctl_box_config(machine, box, request->parts[0].need.encoding.words[0]);
+}
+
 int main(int argc, char **argv)
 {
     struct memctl_catalog *catalog = NULL;
@@ -22,7 +33,7 @@ int main(int argc, char **argv)
         struct memctl_request *request = NULL;
 
         if (memctl_parse(catalog, argv[i], &request) == MEMCTL_OK && request->n_parts == 1)
-            printf("%s %" PRIx64 " %x\n", argv[i], request->parts[0].need.encoding.words[0],
+            printf("%s %" PRIx64 " %x\n", argv[i], config_of(catalog->machine, request),
                    memctl_need_counters(&request->parts[0].need));
         else
             printf("%s refused: %s\n", argv[i], request ? "not one counter" : memctl_reason());

@@ -126,6 +126,39 @@ sub check_machines ($linux) {
     return;
 }
 
+# Cascade Lake differs from Skylake-SP in its stepping.
+sub check_other_names ($stepping) {
+    my $guest = boot(
+        'skx', { CPU_EXTRA => ",stepping=$stepping" },
+        optane => stat_of('-e UNC_M_PMM_BANDWIDTH.READ', 'traffic 1000 400'),
+        cpu    => stat_of('-e READS,cycles',             'traffic 1000 400'),
+        names  => stat_of(
+            '-e duration_time,skx_unc_imc1::UNC_M_CAS_COUNT:RD_REG:WR_WMM:cpu=0:pinned=1 '
+              . '-M DRAM_BW_Use,nps1_die_to_dram',
+            'traffic 1000 400'
+        ),
+    );
+    my $got = values_of($guest->{names});
+    is($got->{'RAW:box=imc:config=0x504:socket=0:channel=1'}, 1400, 'two masks count together');
+    is($got->{TOTAL_BYTES}, 12 * 64 * 1400, 'nps1_die_to_dram is an amount, as in perf');
+    near($got->{total_bandwidth}, 12 * 64 * 1400e9 / $got->{ELAPSED_NS}, 1e-6, 'and DRAM_BW_Use a rate');
+    like($guest->{cpu}{stdout}, qr/'cycles' is an event of the CPU/, q{a CPU's event is called that});
+    return like(
+        $guest->{optane}{stdout},
+        $stepping < 5 ? qr/Skylake-SP has no event/ : qr/"UNC_M_PMM_RPQ_INSERTS"/,
+        q{Optane's events exist from Cascade Lake on}
+    );
+}
+
+sub check_grace () {
+    my $events = join q{,}, map { "nvidia_scf_pmu_0/$_/" } qw(cmem_rd_outstanding cmem_rd_access cycles);
+    my $got    = values_of(boot('grace', {}, latency => stat_of("-e $events", 'traffic 1000 400'))->{latency});
+    is($got->{'CMEM_RD_ACCESS:socket=0:channel=0'}, 1000, q{the events of Grace's latency count together});
+    return cmp_ok($got->{'SCF_CYCLES:socket=0:channel=0'}, '>', 0, 'with its cycle counter');
+}
+
+subtest "other tools' names, on stepping $_", \&check_other_names, $_ for is_test_all() ? (4, 7) : 7;
+subtest grace => \&check_grace if is_test_all();
 is_test_all() ? each_kernel(\&check_machines) : check_machines('6.12');
 
 done_testing();

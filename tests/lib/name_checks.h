@@ -32,6 +32,8 @@ static inline const char *request_flaw(const struct memctl_catalog *catalog,
         flaw = "the canonical name is not plain";
     else if (description.length == 0)
         flaw = "there is no description";
+    else if (description.is_cut || strstr(description.data, ".."))
+        flaw = "the description does not fit PAPI's field, or has a stray full stop";
     else if (memctl_parse(catalog, request->name, &again) != MEMCTL_OK)
         flaw = "the canonical name is refused";
     else if (strcmp(again->name, request->name) != 0 || !same_parts(request, again))

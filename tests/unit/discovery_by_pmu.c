@@ -196,7 +196,7 @@ static void test_targets(void)
                  "a die that is not there");
     expect_on_target("power10", "nest_mcs23_imc/PM_MCS_64B_WR_DATA_BLOCKS_MC3_CHAN01/",
                      "PM_MCS_64B_WR_DATA_BLOCKS:channel=3 1:0x1", "an alias gives its channel");
-    expect_event("nest_mcs01_imc/PM_MCS_64B_WR_DATA_BLOCKS_MC3_CHAN01/", "name one of its aliases",
+    expect_event("nest_mcs01_imc/PM_MCS_64B_WR_DATA_BLOCKS_MC3_CHAN01/", "two channels",
                  "but not on another PMU");
     expect_event("nest_mcs01_imc/event=1/", "the firmware chooses the codes",
                  "a code is not taken for an index");

@@ -81,6 +81,13 @@ static int add_event(struct memctl_catalog *catalog, uint8_t kind,
     return status;
 }
 
+/* A planning target has no CPU, and stands for every stepping. */
+static bool is_on_stepping(const struct memctl_machine *machine,
+                           const struct memctl_listed_event *event)
+{
+    return !machine->host.vendor[0] || machine->host.stepping >= event->first_stepping;
+}
+
 int memctl_catalog_add_listed(struct memctl_catalog *catalog, uint8_t kind)
 {
     const struct memctl_box_type *type = catalog->machine->kinds[kind].type;
@@ -88,7 +95,7 @@ int memctl_catalog_add_listed(struct memctl_catalog *catalog, uint8_t kind)
     int status = MEMCTL_OK;
 
     for (; event && event->name[0] && status == MEMCTL_OK; event++)
-        if (memctl_variant_has(type, event->only))
+        if (memctl_variant_has(type, event->only) && is_on_stepping(catalog->machine, event))
             status = add_event(catalog, kind, event);
     return status;
 }

@@ -26,6 +26,17 @@ static bool names_event(const char *text, const char *prefix, const struct memct
            starts_with(text, event->other_name, false);
 }
 
+static bool names_alias_of(const char *text, const struct memctl_box_type *type)
+{
+    for (const struct memctl_alias *alias = type->aliases; alias && alias->name; alias++)
+        if (starts_with(text, alias->name, false))
+            return true;
+    for (size_t i = 0; type->channel_aliases && i < MEMCTL_CHANNEL_ALIASES; i++)
+        if (starts_with(text, type->channel_aliases[i].pattern, false))
+            return true;
+    return false;
+}
+
 static bool names_event_of(const char *text, const struct memctl_box_type *type)
 {
     const struct memctl_listed_event *listed = type->maker_list ? type->maker_list->events : NULL;
@@ -37,14 +48,11 @@ static bool names_event_of(const char *text, const struct memctl_box_type *type)
         if (memctl_variant_has(type, listed->only) &&
             starts_with(text, listed->name, listed->masks != NULL))
             return true;
-    for (const struct memctl_alias *alias = type->aliases; alias && alias->name; alias++)
-        if (starts_with(text, alias->name, false))
-            return true;
     for (const struct memctl_routes *routes = type->routes; routes && routes->name; routes++)
         for (size_t i = 0; i < MEMCTL_MAX_ROUTES; i++)
             if (starts_with(text, routes->routes[i].spelling, true))
                 return true;
-    return type->prefix && memctl_after(text, type->prefix);
+    return names_alias_of(text, type) || (type->prefix && memctl_after(text, type->prefix));
 }
 
 /* Returns whether `text` starts like the name of a PMU, up to that name's first number. */
@@ -113,6 +121,8 @@ int memctl_refuse_foreign(const char *text)
 
     if (status != MEMCTL_OK)
         return status;
+    if (memctl_is_cpu_event(text))
+        return memctl_refuse_cpu_event(text);
     return MEMCTL_FAIL(MEMCTL_NO_EVENT,
                        "memctl has no event '%.100s'; 'papi_memctl list' shows them all", text);
 }

@@ -2,6 +2,7 @@
 /* Refuses a name that is no event, with a hint for whoever misspelled it. */
 #include <string.h>
 
+#include "../native_tables/spellings.h"
 #include "parse_state.h"
 
 /* ---- Reads and writes ---- */
@@ -48,6 +49,26 @@ static bool keeps_direction(struct direction text, struct direction hint)
 
 /* ---- The nearest name ---- */
 
+/* Returns whether a hint has the text's digits, if that has any.  RANK0 is no help for RANK3. */
+static bool keeps_digits(const char *text, const char *hint)
+{
+    static const char digits[] = "0123456789";
+
+    if (!strpbrk(text, digits))
+        return true;
+    while ((text = strpbrk(text, digits)) && (hint = strpbrk(hint, digits)) && *text == *hint)
+        text++, hint++;
+    return !text && !strpbrk(hint, digits);
+}
+
+/* Returns how many slips of the finger a word may have.  Past that it is another word. */
+static size_t most_slips(const char *word)
+{
+    const size_t slips = (strlen(word) + 3) / 4;
+
+    return slips < 3 ? slips : 3;
+}
+
 static size_t distance_to(const struct memctl_catalog *catalog, const struct memctl_entry *entry,
                           const char *text)
 {
@@ -57,22 +78,24 @@ static size_t distance_to(const struct memctl_catalog *catalog, const struct mem
 }
 
 /*
- * Returns the entry whose name is nearest to the text, or NULL.  A hint that swapped reads and
- * writes would give a plausible wrong count, so there is none where the text could mean either.
+ * Returns the entry that is nearest to the text, within `reach` edits, or NULL.  A hint that
+ * swapped reads and writes would give a plausible wrong count, so there is none if either could be
+ * meant.
  */
 static const struct memctl_entry *nearest(const struct memctl_catalog *catalog,
                                           const struct memctl_entry *entries, size_t n,
-                                          const char *text)
+                                          const char *text, size_t reach)
 {
     const struct direction wanted = direction_of(text);
     size_t least_for[(READS | WRITES) + 1] = {SIZE_MAX, SIZE_MAX, SIZE_MAX, SIZE_MAX};
     const struct memctl_entry *best = NULL;
-    size_t least = SIZE_MAX;
+    size_t least = reach + 1;
 
     for (const struct memctl_entry *entry = entries; entry < entries + n; entry++) {
         const struct direction direction = direction_of(entry->name);
-        const size_t distance =
-            keeps_direction(wanted, direction) ? distance_to(catalog, entry, text) : SIZE_MAX;
+        const bool may_be_meant =
+            keeps_direction(wanted, direction) && keeps_digits(text, entry->name);
+        const size_t distance = may_be_meant ? distance_to(catalog, entry, text) : SIZE_MAX;
 
         if (distance < least_for[direction.first])
             least_for[direction.first] = distance;
@@ -108,11 +131,16 @@ int memctl_request_check_countable(const struct memctl_request *request)
 }
 
 static int refuse_subevent(const struct memctl_catalog *catalog, const struct memctl_entry *event,
-                           const char *name, const char *subevent)
+                           const char *subevent)
 {
-    const struct memctl_entry *near = nearest(catalog, event + 1, event->n_subevents, name);
+    MEMCTL_TEXT(name, MEMCTL_MAX_INPUT);
     MEMCTL_TEXT(hint, MEMCTL_MAX_NAME + 32);
     MEMCTL_TEXT(subevents, 640);
+
+    memctl_text_add(&name, "%s:%s", event->name, subevent);
+
+    const struct memctl_entry *near =
+        nearest(catalog, event + 1, event->n_subevents, name.data, most_slips(subevent));
 
     if (near)
         memctl_text_add(&hint, " (the nearest is %s)", near->name);
@@ -142,13 +170,39 @@ static int refuse_portable(const struct memctl_catalog *catalog, const char *nam
                        catalog->machine->controller->title, name, others.data);
 }
 
+/* Returns the formula if perf lists a metric of several events under this name, or else NULL. */
+static const char *formula_of(const char *name)
+{
+    for (const struct memctl_spelling *each = memctl_spellings; each->name; each++) {
+        const char *rest = each->formula ? memctl_after_name(name, each->name) : NULL;
+
+        if (rest && *rest == '\0')
+            return each->formula;
+    }
+    return NULL;
+}
+
+int memctl_refuse_cpu_event(const char *name)
+{
+    return MEMCTL_FAIL(MEMCTL_NO_EVENT,
+                       "'%.100s' is an event of the CPU, and memctl has only those of memory "
+                       "controllers; count it with perf, or in a PAPI event set of its own",
+                       name);
+}
+
 static int refuse_event(const struct memctl_catalog *catalog, const char *name)
 {
-    const struct memctl_entry *near = nearest(catalog, catalog->entries, catalog->n_entries, name);
+    const struct memctl_entry *near =
+        nearest(catalog, catalog->entries, catalog->n_entries, name, most_slips(name));
+    const char *formula = formula_of(name);
     MEMCTL_TEXT(hint, MEMCTL_MAX_NAME + 32);
 
     if (is_portable(name))
         return refuse_portable(catalog, name);
+    if (formula)
+        return MEMCTL_FAIL(MEMCTL_NO_EVENT,
+                           "'%s' is a metric of perf, %s, and no event; count each of its terms",
+                           name, formula);
     if (near)
         memctl_text_add(&hint, "the nearest is %s, and ", near->name);
     return MEMCTL_FAIL(MEMCTL_NO_EVENT,
@@ -170,7 +224,7 @@ int memctl_refuse_name(const struct memctl_catalog *catalog, const char *name)
         if (!memctl_parse_look_up(&known, start.data))
             continue;
         if (known.entry && known.entry->n_subevents > 0)
-            return refuse_subevent(catalog, known.entry, name, name + end + 1);
+            return refuse_subevent(catalog, known.entry, name + end + 1);
         return memctl_refuse_qualifier(&known, name + end + 1);
     }
     return refuse_event(catalog, name);

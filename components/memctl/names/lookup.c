@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* Finds an event by any of its spellings. */
+#include <string.h>
+
 #include "../native_tables/spellings.h"
 #include "../topology/terms.h"
 #include "parse_state.h"
@@ -9,12 +11,48 @@ bool memctl_is_separator(char c)
     return c == ':' || c == '.' || c == '_';
 }
 
-const char *memctl_after_name(const char *text, const char *name)
+/* Returns what follows the decimal number that the text starts with, or NULL. */
+static const char *after_number(const char *text, int *number)
 {
-    for (; *name; text++, name++)
-        if (*name == ':' ? !memctl_is_separator(*text) : memctl_upper(*text) != memctl_upper(*name))
+    const size_t n_digits = strspn(text, "0123456789");
+    MEMCTL_TEXT(digits, 16);
+
+    memctl_text_add(&digits, "%.*s", (int)n_digits, text);
+    return !digits.is_cut && memctl_index(digits.data, number) ? text + n_digits : NULL;
+}
+
+const char *memctl_after_spelling(const char *text, const char *name, int *number)
+{
+    int unwanted = 0;
+
+    *number = MEMCTL_ANY;
+    for (; *name && text; name++)
+        if (*name == '?' || *name == '#')
+            text = after_number(text, *name == '?' ? number : &unwanted);
+        else if (*name == ':' ? memctl_is_separator(*text)
+                              : memctl_upper(*text) == memctl_upper(*name))
+            text++;
+        else
             return NULL;
     return text;
+}
+
+const char *memctl_after_name(const char *text, const char *name)
+{
+    int unwanted = 0;
+
+    return memctl_after_spelling(text, name, &unwanted);
+}
+
+bool memctl_is_cpu_event(const char *text)
+{
+    for (const char *const *name = memctl_cpu_events; *name; name++) {
+        const char *rest = memctl_after(text, *name);
+
+        if (rest && (*rest == '\0' || *rest == ':' || strchr("_:/-", rest[-1])))
+            return true;
+    }
+    return false;
 }
 
 static bool spells(const char *text, const char *name)
@@ -65,19 +103,31 @@ static const struct memctl_entry *find_on_route(const struct memctl_catalog *cat
     return NULL;
 }
 
-/* Finds the event behind a name in memctl_spellings, and chooses the PMU that the name implies. */
+/* Finds `event` if the text is its spelling, and then takes the channel that the text has. */
+static const struct memctl_entry *find_as(struct memctl_parse_state *state, const char *text,
+                                          const char *spelling, const char *event)
+{
+    int channel = MEMCTL_ANY;
+    const char *rest = memctl_after_spelling(text, spelling, &channel);
+    const struct memctl_entry *entry = rest && !*rest ? find(state->catalog, event) : NULL;
+
+    if (entry && channel != MEMCTL_ANY)
+        state->scope.at.channel = channel;
+    return entry;
+}
+
 static const struct memctl_entry *find_by_spelling(struct memctl_parse_state *state,
                                                    const char *text)
 {
-    for (const struct memctl_spelling *each = memctl_spellings; each->name; each++) {
-        const struct memctl_entry *entry =
-            spells(text, each->name) ? find(state->catalog, each->event) : NULL;
+    const struct memctl_box_type *type = state->catalog->machine->kinds[0].type;
+    const struct memctl_entry *entry = NULL;
 
-        if (entry && (!each->has_number ||
-                      memctl_parse_pmu_number(state, each->name, each->number) == MEMCTL_OK))
-            return entry;
-    }
-    return NULL;
+    for (size_t i = 0; type->channel_aliases && i < MEMCTL_CHANNEL_ALIASES && !entry; i++)
+        entry = find_as(state, text, type->channel_aliases[i].pattern, type->events[i].name);
+    for (const struct memctl_spelling *each = memctl_spellings; each->name && !entry; each++)
+        if (each->event && (state->pmu.is_libpfm || !each->needs_libpfm_pmu))
+            entry = find_as(state, text, each->name, each->event);
+    return entry;
 }
 
 bool memctl_parse_look_up(struct memctl_parse_state *state, const char *name)
@@ -89,7 +139,8 @@ bool memctl_parse_look_up(struct memctl_parse_state *state, const char *name)
         const struct memctl_pmu_alias *alias =
             memctl_alias_find(&catalog->machine->kinds[kind], name);
 
-        if (alias)
+        /* Many PMUs have an alias "cycles", but whoever names no PMU means the CPU's. */
+        if (alias && (state->pmu.name || !memctl_is_cpu_event(name)))
             return memctl_parse_words(state, (uint8_t)kind, alias->words) == MEMCTL_OK;
         entry = find_on_route(catalog, catalog->machine->kinds[kind].type, name);
     }

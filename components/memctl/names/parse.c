@@ -2,8 +2,8 @@
 /*
  * Parses a name in any of these shapes.  Each may end in qualifiers.
  *
- *   EVENT[:SUBEVENT]            ours, with '.' or '_' for ':' as other tools write it
- *   PMU::EVENT[:SUBEVENT]       libpfm4's
+ *   EVENT[:SUBEVENT...]         ours, with '.' or '_' for ':' as other tools write it
+ *   PMU::EVENT[:SUBEVENT...]    libpfm4's
  *   PMU/TERMS/                  perf's
  *   PMU/EVENT[:SUBEVENT]        cAdvisor's
  *   EVENT:COUNTER               LIKWID's
@@ -11,22 +11,31 @@
  */
 #include <string.h>
 
-#include "../base/bits.h"
 #include "parse_state.h"
 
 struct name {
     struct memctl_text words; /* the tokens that are not qualifiers, joined again */
     struct memctl_tokens qualifiers;
+    struct memctl_text translation; /* of a name of libpfm4's; the qualifiers point into it */
 };
 
-static int add_qualifier(struct memctl_tokens *qualifiers, const char *name, const char *value)
+/* libpfm4 lets a qualifier be repeated with the same value. */
+static int add_qualifier(const struct memctl_parse_state *state, struct memctl_tokens *qualifiers,
+                         struct memctl_token token)
 {
     if (qualifiers->n == MEMCTL_MAX_TOKENS)
         return MEMCTL_FAIL(MEMCTL_BAD_QUALIFIER, "there are over %d qualifiers", MEMCTL_MAX_TOKENS);
-    for (size_t i = 0; i < qualifiers->n; i++)
-        if (memctl_same(qualifiers->at[i].name, name))
-            return MEMCTL_FAIL(MEMCTL_BAD_QUALIFIER, "':%.64s' is given twice", name);
-    qualifiers->at[qualifiers->n++] = (struct memctl_token){name, value};
+    for (size_t i = 0; i < qualifiers->n; i++) {
+        const char *earlier = qualifiers->at[i].value;
+
+        if (!memctl_same(qualifiers->at[i].name, token.name))
+            continue;
+        if (state->pmu.is_libpfm &&
+            memctl_same(earlier ? earlier : "1", token.value ? token.value : "1"))
+            return MEMCTL_OK;
+        return MEMCTL_FAIL(MEMCTL_BAD_QUALIFIER, "':%.64s' is given twice", token.name);
+    }
+    qualifiers->at[qualifiers->n++] = token;
     return MEMCTL_OK;
 }
 
@@ -39,44 +48,21 @@ static int split(struct memctl_parse_state *state, char *text, bool has_event, s
         char *value = strsep(&text, ":");
         const char *token = strsep(&value, "=");
         const bool is_event = has_event && name->words.length == 0;
-        int number = 0;
 
         if (*token == '\0')
             return is_event ? MEMCTL_FAIL(MEMCTL_NO_EVENT, "the event's name is missing")
                             : MEMCTL_FAIL(MEMCTL_BAD_QUALIFIER, "a name is missing after a ':'");
         if (is_event)
             memctl_text_add(&name->words, "%s%s%s", token, value ? "=" : "", value ? value : "");
-        else if (!value && memctl_is_likwid_counter(token, &number))
-            status = memctl_parse_pmu_number(state, token, number);
+        else if (!value && memctl_is_likwid_counter(token))
+            status = memctl_parse_likwid_counter(state, token);
         else if (value || !has_event || memctl_same(name->words.data, "RAW") ||
                  memctl_is_qualifier(state->catalog->machine, token))
-            status = add_qualifier(&name->qualifiers, token, value);
+            status = add_qualifier(state, &name->qualifiers, (struct memctl_token){token, value});
         else
             memctl_text_add(&name->words, ":%s", token);
     }
     return status;
-}
-
-/* Takes libpfm4's EVENT:0xN.  Returns MEMCTL_NO_EVENT, without a reason, for any other shape. */
-static int take_numeric_mask(struct memctl_parse_state *state, const char *name)
-{
-    const char *colon = strrchr(name, ':');
-    MEMCTL_TEXT(event, MEMCTL_MAX_INPUT + 1);
-    uint64_t mask = 0;
-
-    if (!colon || !memctl_number(colon + 1, &mask))
-        return MEMCTL_NO_EVENT;
-    memctl_text_add(&event, "%.*s", (int)(colon - name), name);
-    if (!memctl_parse_look_up(state, event.data) || !state->entry || state->entry->n_subevents == 0)
-        return MEMCTL_NO_EVENT;
-
-    const struct memctl_box_type *type = state->catalog->machine->kinds[state->kind].type;
-    struct memctl_encoding encoding = state->encoding;
-
-    if (!type->mask_field || mask > memctl_field_max(type->fields[type->mask_field].mask))
-        return MEMCTL_NO_EVENT;
-    memctl_field_set(type, &encoding, type->mask_field, mask);
-    return memctl_parse_words(state, state->kind, encoding.words);
 }
 
 static int parse_event(struct memctl_parse_state *state, char *text, struct name *name)
@@ -87,7 +73,7 @@ static int parse_event(struct memctl_parse_state *state, char *text, struct name
         return status;
     if (memctl_same(name->words.data, "RAW"))
         return memctl_parse_raw(state, &name->qualifiers);
-    status = take_numeric_mask(state, name->words.data);
+    status = memctl_parse_masks(state, name->words.data);
     return status == MEMCTL_NO_EVENT ? memctl_refuse_name(state->catalog, name->words.data)
                                      : status;
 }
@@ -114,12 +100,15 @@ static int parse_colon_form(struct memctl_parse_state *state, char *text, struct
 
     const int status = memctl_parse_pmu(state, text, true);
 
-    return status == MEMCTL_OK ? parse_event_of_pmu(state, pmu_end + 2, name) : status;
+    if (status != MEMCTL_OK)
+        return status;
+    memctl_libpfm_translate(pmu_end + 2, &name->translation);
+    return parse_event_of_pmu(state, name->translation.data, name);
 }
 
 static int parse_slash_form(struct memctl_parse_state *state, char *text, struct name *name)
 {
-    const char *pmu = strsep(&text, "/");
+    char *pmu = strsep(&text, "/");
     char *terms = strsep(&text, "/");
     int status = memctl_parse_pmu(state, pmu, false);
 
@@ -167,7 +156,9 @@ int memctl_parse_name(struct memctl_parse_state *state, const char *text)
 {
     MEMCTL_TEXT(copy, MEMCTL_MAX_INPUT + 1);
     char words[MEMCTL_MAX_INPUT + 1];
-    struct name name = {.words = memctl_text_over(words, sizeof(words))};
+    char translation[2 * MEMCTL_MAX_INPUT];
+    struct name name = {.words = memctl_text_over(words, sizeof(words)),
+                        .translation = memctl_text_over(translation, sizeof(translation))};
     int status = memctl_check_length(text);
 
     if (status != MEMCTL_OK)
@@ -176,6 +167,8 @@ int memctl_parse_name(struct memctl_parse_state *state, const char *text)
     state->scope = (struct memctl_scope){.at = MEMCTL_EVERYWHERE, .group = MEMCTL_ANY};
     status = text[strcspn(text, ":/")] == '/' ? parse_slash_form(state, copy.data, &name)
                                               : parse_colon_form(state, copy.data, &name);
+    if (status == MEMCTL_NO_EVENT && memctl_is_cpu_event(text))
+        status = memctl_refuse_cpu_event(text);
     if (status == MEMCTL_OK)
         status = memctl_parse_choose_box(state, &name.qualifiers);
     if (status == MEMCTL_OK)

@@ -24,6 +24,7 @@ struct memctl_tokens {
 struct memctl_pmu_choice {
     const char *name; /* as typed, for messages; NULL if the name chooses none */
     int number;       /* MEMCTL_ANY for all PMUs of the name */
+    bool is_libpfm;   /* it is written PMU::, so the rest follows libpfm4's rules */
 };
 
 /* This holds what the parser has understood so far. */
@@ -46,7 +47,10 @@ int memctl_check_length(const char *text);
 
 /* ---- lookup.c ---- */
 
-/* Finds an event by any of its spellings, without qualifiers.  Returns false if there is none. */
+/*
+ * Finds an event by any of its spellings, without qualifiers, and takes the channel if the spelling
+ * has one.  Returns false if there is no such event.
+ */
 bool memctl_parse_look_up(struct memctl_parse_state *state, const char *name);
 
 /* Returns whether the character stands before a sub-event: our ':', perf's '.' or LIKWID's '_'. */
@@ -54,6 +58,12 @@ bool memctl_is_separator(char c);
 
 /* Returns what follows `name` in `text`, or NULL.  Any separator in `text` matches a ':'. */
 const char *memctl_after_name(const char *text, const char *name);
+
+/* Does the same for a name of spellings.h, and gives the number that stands for its '?'. */
+const char *memctl_after_spelling(const char *text, const char *name, int *number);
+
+/* Returns whether the text names an event of the CPU itself. */
+bool memctl_is_cpu_event(const char *text);
 
 /* Returns the entry's name without its box type's prefix. */
 const char *memctl_short_name(const struct memctl_catalog *catalog,
@@ -64,20 +74,35 @@ const char *memctl_short_name(const struct memctl_catalog *catalog,
 /* Refuses a name that memctl_parse_look_up did not find, and suggests the nearest. */
 int memctl_refuse_name(const struct memctl_catalog *catalog, const char *name);
 
+/* Refuses a name for which memctl_is_cpu_event holds. */
+int memctl_refuse_cpu_event(const char *name);
+
+/* ---- masks.c ---- */
+
+/* Takes EVENT:0xN or EVENT:MASK:MASK.  Returns MEMCTL_NO_EVENT, without a reason, for any other. */
+int memctl_parse_masks(struct memctl_parse_state *state, const char *name);
+
+/* ---- libpfm.c ---- */
+
+/* Rewrites what follows libpfm4's PMU:: in memctl's syntax, and destroys the original. */
+void memctl_libpfm_translate(char *theirs, struct memctl_text *ours);
+
+/* Returns whether the word is a qualifier that libpfm4 passes on to perf_event, such as pinned. */
+bool memctl_is_perf_attribute(const char *name);
+
+/* Refuses those among them that ask for what a memory controller cannot do. */
+int memctl_check_perf_attributes(const struct memctl_tokens *qualifiers);
+
 /* ---- pmu.c ---- */
 
 /* Sets the kind of box and the PMU from perf's or libpfm4's name for it. */
-int memctl_parse_pmu(struct memctl_parse_state *state, const char *pmu, bool is_libpfm);
+int memctl_parse_pmu(struct memctl_parse_state *state, char *pmu, bool is_libpfm);
 
-/* Returns whether the text is a counter of LIKWID's, such as MBOX2C0, and gives its box's number.
- */
-bool memctl_is_likwid_counter(const char *text, int *number);
+/* Returns whether the text is a counter of LIKWID's, such as MBOX2C0. */
+bool memctl_is_likwid_counter(const char *text);
 
-/* Chooses the PMU with this number, unless the name has already chosen another. */
-int memctl_parse_pmu_number(struct memctl_parse_state *state, const char *name, int number);
-
-/* Takes the event and the channel from an alias of a box type that has `channel_aliases`. */
-int memctl_parse_channel_alias(struct memctl_parse_state *state, const char *alias);
+/* Chooses the PMU of such a counter, unless the name has already chosen another. */
+int memctl_parse_likwid_counter(struct memctl_parse_state *state, const char *counter);
 
 /* Narrows the scope to the chosen PMU's channel, and to its socket if it has only one. */
 int memctl_parse_choose_box(struct memctl_parse_state *state,

@@ -2,7 +2,7 @@
 /* Other tools choose a box by its PMU.  This turns their choice into a socket and a channel. */
 #include <string.h>
 
-#include "../topology/channel_aliases.h"
+#include "../native_tables/spellings.h"
 #include "../topology/pmu_pattern.h"
 #include "parse_state.h"
 
@@ -26,63 +26,88 @@ static bool is_pmu(const char *pmu, const char *name, const char *separator, int
                     (digits && (strcmp(digits, "*") == 0 || memctl_index(digits, number))));
 }
 
-int memctl_parse_pmu(struct memctl_parse_state *state, const char *pmu, bool is_libpfm)
+/* Returns the name that the tool has for a kind's PMUs.  libpfm4's is the kernel's by default. */
+static const char *name_in_tool(const struct memctl_kind *kind, bool is_libpfm)
 {
-    const struct memctl_catalog *catalog = state->catalog;
+    if (is_libpfm && kind->type->libpfm)
+        return kind->type->libpfm;
+    return kind->type->pmu ? kind->pmu : kind->type->name;
+}
+
+static const char *separator_in_tool(const struct memctl_kind *kind, bool is_libpfm)
+{
+    return is_libpfm && kind->type->libpfm ? "" : "_";
+}
+
+static bool is_pmu_of(const char *pmu, const struct memctl_kind *kind, bool is_libpfm, int *number)
+{
+    const char *name = name_in_tool(kind, is_libpfm);
+    const char *separator = separator_in_tool(kind, is_libpfm);
+
+    /* perf lets the "uncore_" go. */
+    return is_pmu(pmu, name, separator, number) ||
+           is_pmu(pmu, memctl_after(name, "uncore_"), separator, number) ||
+           is_pmu(pmu, is_libpfm ? kind->type->other_libpfm : kind->type->pmu, separator, number);
+}
+
+int memctl_parse_pmu(struct memctl_parse_state *state, char *pmu, bool is_libpfm)
+{
+    const struct memctl_machine *machine = state->catalog->machine;
     MEMCTL_TEXT(names, 256);
 
-    for (size_t kind = 0; kind < catalog->machine->n_kinds; kind++) {
-        const struct memctl_box_type *type = catalog->machine->kinds[kind].type;
-        const char *perf_name = type->pmu ? catalog->machine->kinds[kind].pmu : type->name;
-        const char *name = is_libpfm ? type->libpfm : perf_name;
-        const char *separator = is_libpfm ? "" : "_";
-        /* perf lets the "uncore_" go. */
-        const char *short_name = name ? memctl_after(name, "uncore_") : NULL;
+    /* The kernel's names are in lower case, and patterns heed it. */
+    for (char *at = pmu; *at; at++)
+        *at = (char)(*at >= 'A' && *at <= 'Z' ? *at - 'A' + 'a' : *at);
+    for (size_t i = 0; i < machine->n_kinds; i++) {
+        const char *name = name_in_tool(&machine->kinds[i], is_libpfm);
         int number = MEMCTL_ANY;
 
-        if (is_pmu(pmu, name, separator, &number) || is_pmu(pmu, short_name, separator, &number) ||
-            (!is_libpfm && is_pmu(pmu, type->pmu, separator, &number))) {
-            state->kind = (uint8_t)kind;
-            state->pmu = (struct memctl_pmu_choice){.name = pmu, .number = number};
+        if (is_pmu_of(pmu, &machine->kinds[i], is_libpfm, &number)) {
+            state->kind = (uint8_t)i;
+            state->pmu = (struct memctl_pmu_choice){pmu, number, is_libpfm};
             return MEMCTL_OK;
         }
         if (memctl_pmu_is_pattern(name))
             memctl_text_list(&names, "%s", name);
-        else if (name)
-            memctl_text_list(&names, "%s[%sN]", name, separator);
+        else
+            memctl_text_list(&names, "%s[%sN]", name,
+                             separator_in_tool(&machine->kinds[i], is_libpfm));
     }
-    return MEMCTL_FAIL(MEMCTL_NO_EVENT, "'%.64s' is not a memory controller of %s; %s %s", pmu,
-                       catalog->machine->controller->title,
-                       names.length ? "choose from" : "name the event without a PMU:",
-                       names.length ? names.data : "see 'papi_memctl list'");
+    return MEMCTL_FAIL(MEMCTL_NO_EVENT, "'%.64s' is not a memory controller of %s; choose from %s",
+                       pmu, machine->controller->title, names.data);
 }
 
 /* ---- LIKWID's counters ---- */
 
-bool memctl_is_likwid_counter(const char *text, int *number)
+/* Gives the number of the counter's PMU, or MEMCTL_ANY if a socket has only one. */
+static bool is_counter(const char *text, int *number)
 {
-    const char *box = memctl_after(text, "MBOX");
-    const char *digits = box ? box : memctl_after(text, "UMC");
-    const size_t n_digits = digits ? strspn(digits, "0123456789") : 0;
-    MEMCTL_TEXT(pmu_number, 16);
-    int counter = 0;
+    for (const char *const *counter = memctl_likwid_counters; *counter; counter++) {
+        const char *rest = memctl_after_spelling(text, *counter, number);
 
-    if (n_digits == 0)
-        return false;
-    memctl_text_add(&pmu_number, "%.*s", (int)n_digits, digits);
-
-    const char *rest = digits + n_digits;
-
-    return (memctl_same(rest, "FIX") ||
-            (memctl_upper(*rest) == 'C' && memctl_index(rest + 1, &counter))) &&
-           memctl_index(pmu_number.data, number);
+        if (rest && *rest == '\0')
+            return true;
+    }
+    return false;
 }
 
-static bool is_likwid(const char *name)
+bool memctl_is_likwid_counter(const char *text)
 {
-    int number = 0;
+    int number = MEMCTL_ANY;
 
-    return memctl_is_likwid_counter(name, &number);
+    return is_counter(text, &number);
+}
+
+int memctl_parse_likwid_counter(struct memctl_parse_state *state, const char *counter)
+{
+    int number = MEMCTL_ANY;
+
+    if (state->pmu.name && state->pmu.number != MEMCTL_ANY)
+        return MEMCTL_FAIL(MEMCTL_BAD_QUALIFIER, "%.64s and %.64s name two PMUs; give one of them",
+                           state->pmu.name, counter);
+    is_counter(counter, &number);
+    state->pmu = (struct memctl_pmu_choice){.name = counter, .number = number};
+    return MEMCTL_OK;
 }
 
 /* ---- The PMU's number ---- */
@@ -93,23 +118,14 @@ static int number_of(const struct memctl_parse_state *state, const struct memctl
     const struct memctl_machine *machine = state->catalog->machine;
     int number = box->number;
 
-    if (!is_likwid(state->pmu.name))
+    if (!memctl_is_likwid_counter(state->pmu.name))
         return number;
-    if (machine->kinds[box->kind].type->numbered_across_sockets)
+    if (machine->kinds[box->kind].type->numbered_across_sockets ||
+        memctl_pmu_is_pattern(machine->kinds[box->kind].pmu))
         return box->at.channel;
     for (const struct memctl_box *other = machine->boxes; other < box; other++)
         number -= other->is_spare && other->kind == box->kind && other->at.socket == box->at.socket;
     return box->is_spare ? MEMCTL_ANY : number;
-}
-
-int memctl_parse_pmu_number(struct memctl_parse_state *state, const char *name, int number)
-{
-    if (state->pmu.name && state->pmu.number != MEMCTL_ANY &&
-        (state->pmu.number != number || is_likwid(name)))
-        return MEMCTL_FAIL(MEMCTL_BAD_QUALIFIER, "%.64s and %.64s name two PMUs; give one of them",
-                           state->pmu.name, name);
-    state->pmu = (struct memctl_pmu_choice){.name = name, .number = number};
-    return MEMCTL_OK;
 }
 
 static int refuse_number(const struct memctl_parse_state *state)
@@ -162,9 +178,18 @@ static bool is_on_other_die(const struct memctl_box_type *type, const struct mem
 
 static bool is_named(const struct memctl_parse_state *state, const struct memctl_box *box)
 {
-    if (memctl_pmu_is_pattern(state->catalog->machine->kinds[box->kind].pmu))
+    if (memctl_pmu_is_pattern(state->catalog->machine->kinds[box->kind].pmu) &&
+        !memctl_is_likwid_counter(state->pmu.name))
         return strcmp(box->pmu, state->pmu.name) == 0;
     return number_of(state, box) == state->pmu.number;
+}
+
+static int refuse_channels(const struct memctl_parse_state *state, int one, int other)
+{
+    return MEMCTL_FAIL(MEMCTL_BAD_QUALIFIER,
+                       "%.64s is several channels of a socket here (%d and %d); add :cpu=N for the "
+                       "one on that CPU's die, or leave out the number and add :channel=N",
+                       state->pmu.name, one, other);
 }
 
 int memctl_parse_choose_box(struct memctl_parse_state *state,
@@ -173,55 +198,37 @@ int memctl_parse_choose_box(struct memctl_parse_state *state,
     const struct memctl_machine *machine = state->catalog->machine;
     const struct memctl_box_type *type = machine->kinds[state->kind].type;
     const struct memctl_cpu *cpu = named_cpu(machine, qualifiers);
-    struct memctl_location *at = &state->scope.at;
+    const int spelled = state->scope.at.channel; /* in the event's name */
+    const struct memctl_box *chosen = NULL;
+    bool exists = false;
 
     if (!state->pmu.name || state->pmu.number == MEMCTL_ANY)
         return MEMCTL_OK;
-    /* LIKWID calls a PMU without a number MBOX0. */
-    if (type->unnumbered && !type->channel_bits && is_likwid(state->pmu.name) &&
-        state->pmu.number == 0)
-        return MEMCTL_OK;
-    for (size_t i = 0; i < machine->n_boxes; i++) {
-        const struct memctl_box *box = &machine->boxes[i];
 
+    const bool is_likwid = memctl_is_likwid_counter(state->pmu.name);
+
+    /* LIKWID calls a PMU without a number MBOX0. */
+    if (type->unnumbered && !type->channel_bits && is_likwid && state->pmu.number == 0)
+        return MEMCTL_OK;
+    for (const struct memctl_box *box = machine->boxes; box < machine->boxes + machine->n_boxes;
+         box++) {
         if (box->kind != state->kind || !is_named(state, box) || is_on_other_die(type, box, cpu))
             continue;
-        if (at->channel != MEMCTL_ANY && at->channel != box->at.channel)
-            return MEMCTL_FAIL(MEMCTL_BAD_QUALIFIER,
-                               "%.64s is several channels of a socket here (%d and %d); add :cpu=N "
-                               "for the one on that CPU's die, or leave out the number and add "
-                               ":channel=N",
-                               state->pmu.name, at->channel, box->at.channel);
-        at->channel = box->at.channel;
-        if (type->numbered_across_sockets && !is_likwid(state->pmu.name))
-            at->socket = box->at.socket;
+        exists = true;
+        if (spelled != MEMCTL_ANY && spelled != box->at.channel)
+            continue;
+        if (chosen && chosen->at.channel != box->at.channel)
+            return refuse_channels(state, chosen->at.channel, box->at.channel);
+        chosen = box;
     }
-    return at->channel == MEMCTL_ANY ? refuse_number(state) : MEMCTL_OK;
-}
-
-/* ---- Aliases that name their channel ---- */
-
-int memctl_parse_channel_alias(struct memctl_parse_state *state, const char *alias)
-{
-    const struct memctl_machine *machine = state->catalog->machine;
-    const struct memctl_box_type *type = machine->kinds[state->kind].type;
-
-    for (size_t i = 0; i < machine->n_boxes * MEMCTL_CHANNEL_ALIASES; i++) {
-        const struct memctl_box *box = &machine->boxes[i / MEMCTL_CHANNEL_ALIASES];
-        const uint64_t words[MEMCTL_WORDS] = {i % MEMCTL_CHANNEL_ALIASES};
-        MEMCTL_TEXT(name, MEMCTL_WORD_SIZE);
-
-        memctl_channel_alias_name(type, words[0], box->at.channel, &name);
-        if (memctl_same(name.data, alias) &&
-            (state->pmu.number == MEMCTL_ANY || is_named(state, box))) {
-            state->pmu.number = MEMCTL_ANY;
-            state->scope.at.channel = box->at.channel;
-            return memctl_parse_words(state, state->kind, words);
-        }
-    }
-    return MEMCTL_FAIL(MEMCTL_NO_EVENT,
-                       "the firmware chooses the codes of %.64s, so name one of its aliases %s and "
-                       "%s, with the channel for the '?'",
-                       state->pmu.name, type->channel_aliases[0].pattern,
-                       type->channel_aliases[1].pattern);
+    if (!exists)
+        return refuse_number(state);
+    if (!chosen)
+        return MEMCTL_FAIL(MEMCTL_BAD_QUALIFIER,
+                           "the name chooses two channels, since %.64s is not channel %d",
+                           state->pmu.name, spelled);
+    state->scope.at.channel = chosen->at.channel;
+    if (type->numbered_across_sockets && !is_likwid)
+        state->scope.at.socket = chosen->at.socket;
+    return MEMCTL_OK;
 }

@@ -3,6 +3,11 @@
 #include "../events/modifiers.h"
 #include "parse_state.h"
 
+static const struct memctl_box_type *type_of(const struct memctl_parse_state *state)
+{
+    return state->catalog->machine->kinds[state->kind].type;
+}
+
 /* ---- Scope ---- */
 
 static int parse_index(const struct memctl_token *token, const char *what, int *value)
@@ -46,15 +51,19 @@ static int take_cpu(struct memctl_parse_state *state, const struct memctl_token 
 
     if (status == MEMCTL_OK)
         status = memctl_check_cpu(state->catalog->machine, cpu, &socket);
-    return status == MEMCTL_OK ? choose_socket(&state->scope, socket, false) : status;
+    /* PAPI demands a CPU with each of libpfm4's names, even if the PMU is on one socket only. */
+    if (status != MEMCTL_OK || (state->pmu.is_libpfm && state->pmu.number != MEMCTL_ANY &&
+                                type_of(state)->numbered_across_sockets))
+        return status;
+    return choose_socket(&state->scope, socket, false);
 }
 
 static int take_channel(struct memctl_parse_state *state, const struct memctl_token *token)
 {
     if (state->scope.at.channel != MEMCTL_ANY)
-        return MEMCTL_FAIL(
-            MEMCTL_BAD_QUALIFIER,
-            "the PMU's number already chooses the channel; leave out one of the two");
+        return MEMCTL_FAIL(MEMCTL_BAD_QUALIFIER,
+                           "the name already chooses channel %d; leave out ':channel'",
+                           state->scope.at.channel);
     return parse_index(token, "a channel's number", &state->scope.at.channel);
 }
 
@@ -117,11 +126,6 @@ static const struct scope_qualifier *scope_qualifier_named(const char *name)
 
 /* ---- Modifiers ---- */
 
-static const struct memctl_box_type *type_of(const struct memctl_parse_state *state)
-{
-    return state->catalog->machine->kinds[state->kind].type;
-}
-
 static const struct memctl_modifier *next_modifier(const struct memctl_parse_state *state,
                                                    const struct memctl_modifier *previous)
 {
@@ -140,7 +144,7 @@ bool memctl_is_qualifier(const struct memctl_machine *machine, const char *name)
             if (memctl_same(name, modifier->name))
                 return true;
     }
-    return scope_qualifier_named(name) != NULL;
+    return scope_qualifier_named(name) || memctl_is_perf_attribute(name);
 }
 
 int memctl_refuse_qualifier(const struct memctl_parse_state *state, const char *name)
@@ -156,6 +160,22 @@ int memctl_refuse_qualifier(const struct memctl_parse_state *state, const char *
                        state->entry ? state->entry->name : "RAW", name, choices.data);
 }
 
+/* Returns whether the token turns off a modifier of the box, which suits any native event. */
+static bool turns_off(const struct memctl_parse_state *state, const struct memctl_token *token)
+{
+    const struct memctl_box_type *type = type_of(state);
+    uint64_t value = 1;
+
+    if (!token->value || !memctl_number(token->value, &value) || value != 0 ||
+        (state->entry && state->entry->portable))
+        return false;
+    for (const struct memctl_modifier *each = type->modifiers; each && each->name; each++)
+        if (memctl_same(token->name, each->name))
+            return (each->form == MEMCTL_FLAG || each->form == MEMCTL_NUMBER) &&
+                   memctl_field_get(type, state->encoding.words, each->field) == 0;
+    return false;
+}
+
 static int take_modifier(struct memctl_parse_state *state, const struct memctl_token *token,
                          uint64_t *replaced)
 {
@@ -165,6 +185,8 @@ static int take_modifier(struct memctl_parse_state *state, const struct memctl_t
         if (memctl_same(token->name, modifier->name))
             return memctl_modifier_apply(type_of(state), modifier, token->value, &state->encoding,
                                          replaced);
+    if (turns_off(state, token) || memctl_is_perf_attribute(token->name))
+        return MEMCTL_OK;
     return memctl_refuse_qualifier(state, token->name);
 }
 
@@ -181,6 +203,9 @@ static int check_modifiers(struct memctl_parse_state *state)
 
     if (!unmet)
         return MEMCTL_OK;
+    /* libpfm4 encodes such a name, and an encoding is counted as given. */
+    if (state->pmu.is_libpfm)
+        return memctl_parse_words(state, state->kind, encoding.words);
     while (needed[1].name && needed->field != unmet->needs)
         needed++;
     return MEMCTL_FAIL(MEMCTL_BAD_QUALIFIER, "':%s' has no meaning without ':%s=N', N at least 1",
@@ -191,16 +216,16 @@ int memctl_parse_qualifiers(struct memctl_parse_state *state,
                             const struct memctl_tokens *qualifiers)
 {
     uint64_t replaced = 0;
+    int status = memctl_check_perf_attributes(qualifiers);
 
-    for (size_t i = 0; i < qualifiers->n; i++) {
+    for (size_t i = 0; i < qualifiers->n && status == MEMCTL_OK; i++) {
         const struct memctl_token *token = &qualifiers->at[i];
         const struct scope_qualifier *qualifier = scope_qualifier_named(token->name);
-        const int status =
-            qualifier ? qualifier->take(state, token) : take_modifier(state, token, &replaced);
 
-        if (status != MEMCTL_OK)
-            return status;
+        status = qualifier ? qualifier->take(state, token) : take_modifier(state, token, &replaced);
     }
+    if (status != MEMCTL_OK)
+        return status;
     if (state->scope.is_once && state->scope.is_local)
         return MEMCTL_FAIL(MEMCTL_BAD_QUALIFIER,
                            "':once' with ':socket=local' would count only the first rank's socket; "

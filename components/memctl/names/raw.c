@@ -89,20 +89,44 @@ static bool is_raw_term(const char *name, uint64_t *config)
     return !number.is_cut && memctl_number(number.data, config);
 }
 
+/* The parser of terms passes this on unchanged. */
+struct outer {
+    struct memctl_parse_state *state;
+};
+
 /* perf also takes an event's name, or a whole config, as a term. */
 static bool words_of_event(const void *context, const char *name, uint64_t *words)
 {
-    const struct memctl_parse_state *outer = context;
-    struct memctl_parse_state state = {.catalog = outer->catalog, .pmu = outer->pmu};
+    struct memctl_parse_state *outer = ((const struct outer *)context)->state;
+    const uint64_t channel_bits = outer->catalog->machine->kinds[outer->kind].type->channel_bits;
+    struct memctl_parse_state state = *outer;
 
     if (!memctl_parse_look_up(&state, name))
         return is_raw_term(name, &words[0]);
+
+    const uint64_t channel = (uint64_t)state.scope.at.channel;
+
     if (!state.entry || state.entry->portable || !state.entry->is_countable ||
-        state.kind != outer->kind || state.pmu.number != outer->pmu.number ||
-        outer->catalog->machine->kinds[state.kind].type->channel_bits)
+        state.kind != outer->kind || (channel_bits && channel > memctl_field_max(channel_bits)))
         return false;
     memcpy(words, state.encoding.words, sizeof(state.encoding.words));
+    words[0] |= memctl_deposit(channel, channel_bits);
+    outer->scope.at.channel = state.scope.at.channel;
     return true;
+}
+
+/* Where the firmware gives each channel codes of its own, only an alias can say which is meant. */
+static int parse_channel_alias(struct memctl_parse_state *state, const char *alias)
+{
+    const struct memctl_box_type *type = state->catalog->machine->kinds[state->kind].type;
+
+    if (memctl_parse_look_up(state, alias) && state->scope.at.channel != MEMCTL_ANY)
+        return MEMCTL_OK;
+    return MEMCTL_FAIL(MEMCTL_NO_EVENT,
+                       "the firmware chooses the codes of %.64s, so name one of its aliases %s and "
+                       "%s, with the channel for the '?'",
+                       state->pmu.name, type->channel_aliases[0].pattern,
+                       type->channel_aliases[1].pattern);
 }
 
 /* Removes the blanks around each term and each '=', as perf does. */
@@ -135,10 +159,10 @@ int memctl_parse_terms(struct memctl_parse_state *state, char *terms)
 
     remove_blanks(terms);
     if (state->catalog->machine->kinds[state->kind].type->channel_aliases)
-        return memctl_parse_channel_alias(state, terms);
+        return parse_channel_alias(state, terms);
 
     const int status = memctl_terms_parse(&state->catalog->machine->kinds[state->kind], terms,
-                                          words_of_event, state, words);
+                                          words_of_event, &(struct outer){state}, words);
 
     if (status != MEMCTL_OK)
         return status;

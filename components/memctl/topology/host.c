@@ -19,6 +19,7 @@ static void identify(struct memctl_host *host)
     memcpy(host->vendor, (const unsigned int[]){ebx, edx, ecx}, sizeof(host->vendor) - 1);
     if (!__get_cpuid(1, &eax, &ebx, &ecx, &edx))
         return;
+    host->stepping = eax & 0xf;
     host->family = eax >> 8 & 0xf;
     host->model = eax >> 4 & 0xf;
     if (host->family == 0xf)

@@ -5,20 +5,6 @@
 
 #include "common/json.h"
 
-/* perf's names for memctl's metrics. */
-static const struct {
-    const char *in_perf;
-    const char *name;
-} other_names[] = {
-    {"memory_bandwidth_read", "read_bandwidth"},
-    {"memory_bandwidth_write", "write_bandwidth"},
-    {"memory_bandwidth_total", "total_bandwidth"},
-    {"tma_info_system_dram_bw_use", "total_bandwidth"},
-    {"umc_mem_read_bandwidth", "read_bandwidth"},
-    {"umc_mem_write_bandwidth", "write_bandwidth"},
-    {"umc_mem_bandwidth", "total_bandwidth"},
-};
-
 int parse_event(const struct memctl *core, const char *name, enum memctl_purpose purpose,
                 struct memctl_request **request)
 {
@@ -270,9 +256,13 @@ int selection_add_metrics(struct selection *selection, const char *name)
     bool is_offered = false;
     int status = EXIT_YES;
 
-    for (size_t i = 0; i < MEMCTL_COUNT(other_names); i++)
-        if (memctl_same(name, other_names[i].in_perf))
-            name = other_names[i].name;
+    for (const struct memctl_metric_spelling *each = memctl_metric_spellings; each->name; each++) {
+        if (!memctl_same(name, each->name))
+            continue;
+        if (each->event)
+            return selection_add_event(selection, each->event);
+        name = each->metric;
+    }
     for (const struct memctl_metric *metric = memctl_metrics; metric->name; metric++) {
         if (!memctl_same(name, metric->name) && !memctl_same(name, metric->family))
             continue;
