@@ -24,7 +24,8 @@ static int check_memory(const struct memctl_machine *machine, struct memctl_loca
                 MEMCTL_UNSUPPORTED,
                 "a sum would leave out %ssocket %d, which has memory but no %s that %s, check that "
                 "the firmware does not hide the devices, or choose another socket with :socket=N",
-                memctl_machine_has(machine, (int)kind, memory.socket, MEMCTL_ANY) ? "a die of " : "",
+                memctl_machine_has(machine, (int)kind, memory.socket, MEMCTL_ANY) ? "a die of "
+                                                                                  : "",
                 memory.socket, type->label,
                 type->n_clocks > 0 ? "opens and whose clock runs; see in 'sudo dmesg' whether the "
                                      "driver failed to map the registers"
