@@ -5,7 +5,7 @@ lint_roots := $(or $(FILES),$(filter-out $(BUILD),$(wildcard *)) .ci)
 lint_files = $(shell scripts/list-sources $1 $(lint_roots))
 
 .PHONY: lint lint-files format
-lint: setup ## Check layout, layers, warnings, clang-tidy, shellcheck and perlcritic (FILES=some of them)
+lint: setup ## Check layout, layers, warnings, clang-tidy, shellcheck, perlcritic, flake8 and mypy (FILES=some of them)
 	$(Q)$(MAKE) $(JOBS) --keep-going --output-sync lint-files
 
 format: ## Lay out the C files (FILES=some of them)
@@ -30,8 +30,12 @@ tidy_checks := $(user_sources:%=tidy/%)
 kernel_checks := $(kernel_sources:%=cppcheck/%)
 shell_checks := $(addprefix shellcheck/,$(call lint_files,shell))
 perl_checks := $(addprefix perlcritic/,$(call lint_files,perl))
-checks := $(layout_checks) $(shell_checks) $(perl_checks) $(warning_checks) $(kernel_checks) \
-    $(layer_checks) $(tidy_checks)
+python_files := $(call lint_files,python)
+python_checks := $(python_files:%=flake8/%)
+# Spack's recipes import Spack, so their types cannot be checked.
+typed_files := $(filter-out packaging/%,$(python_files))
+checks := $(layout_checks) $(shell_checks) $(perl_checks) $(python_checks) $(if $(typed_files),mypy) \
+    $(warning_checks) $(kernel_checks) $(layer_checks) $(tidy_checks)
 
 lint_flags = $(BASE_CFLAGS) $(call source_flags,$1) $(LINT_FLAGS) \
     $(if $(filter $(COMPONENT)/papi/%,$1),$(PAPI_INTERNAL_FLAGS)) \
@@ -65,5 +69,12 @@ $(shell_checks): shellcheck/%:
 
 $(perl_checks): perlcritic/%:
 	$(Q)perlcritic --quiet --profile .perlcriticrc $*
+
+# Spack's recipes follow Spack's style, with its "import *".
+$(python_checks): flake8/%:
+	$(Q)flake8 --max-line-length=100 --per-file-ignores='packaging/*:E203,F403,F405' $*
+
+mypy:
+	$(Q)MYPYPATH=python mypy --strict --no-error-summary --cache-dir=$(BUILD)/mypy $(typed_files)
 
 endif

@@ -50,7 +50,7 @@ pack = tar --exclude-backups --exclude=__pycache__ --sort=name --owner=0 --group
 
 source_tarball := $(BUILD)/memctl-$(VERSION).tar.gz
 source_files := .ci .clang-format .clang-tidy .perlcriticrc LICENSE Makefile README.md \
-    README.components VERSION components docs mk native_tables packaging scripts tests utils
+    README.components VERSION components docs mk native_tables packaging python scripts tests utils
 component_tarball := $(BUILD)/papi-memctl-$(VERSION).tar.gz
 
 dist: ## Pack the whole source, and components/memctl alone for any PAPI 7.x source tree

@@ -36,6 +36,11 @@ my $OTHER_PAPI = 'LD_LIBRARY_PATH=/usr/lib/x86_64-linux-gnu';
 # The probe injects 1000 reads and 300 writes, of 64 bytes, on each of 2 x 4 channels.
 my $PROBE_OUTPUT = sprintf "%d %d\n", map { $_ * 64 * 8 } 1000, 300;
 my $STAT_ARGS    = q{stat -e READS -- sh -c 'echo traffic 97 0 >/proc/mcsim/ctl'};
+my $PYTHON_PROBE = <<'END';
+import papi_memctl, time
+with papi_memctl.region("sleep") as r: time.sleep(0.5)
+print(round(r.read_bytes / r.write_bytes))
+END
 
 sub lines (@command) { return split /\n/, run(@command)->{out} }
 
@@ -267,7 +272,7 @@ sub compile_examples () {
         "$prefix/include/papi_memctl.f90", "$examples/region.F90", qw(-o fortran), @flags);
     run_ok('so does the one with two components',
         'cc', "$examples/two_components.c", '-o', "$work/two_components", @flags);
-    return (Fortran => "$work/fortran", Python => "python3 $examples/region.py");
+    return (Fortran => "$work/fortran");
 }
 
 sub compile_probes () {
@@ -339,6 +344,7 @@ sub count_in_lab (%examples) {
         stock     => "/usr/bin/papi_command_line $events",
         replaced  => "LD_LIBRARY_PATH=$private/lib /usr/bin/papi_command_line $events",
         module    => with_module($site_memctl, "/usr/bin/papi_command_line $events"),
+        Python    => with_module($site_memctl, "python3 -B -c '$PYTHON_PROBE'"),
         (map { $_ => "$finds $examples{$_}" } sort keys %examples),
         (map { ("$_ typo" => "$finds $examples{$_} memctl:::REED_BYTES") } sort keys %examples),
         (map { $_ => "$papi/components/memctl/tests/$_ TESTS_QUIET" } @tests),
@@ -352,6 +358,8 @@ sub count_in_lab (%examples) {
         for sort keys %stat;
     like($steps->{$_}{stdout}, qr/PASSED/, "$_ passes in PAPI's tree") for @tests;
     check_command_line('the installed papi_command_line', $steps->{installed});
+    is($steps->{Python}{stdout}, "3\n", 'Python finds the installed module, and it counts')
+        or diag $steps->{Python}{stderr};
     check_examples($steps, sort keys %examples);
 
     like($steps->{stock}{stdout}, qr/Failed adding: memctl/, "Debian's PAPI has no memctl");
