@@ -11,7 +11,7 @@ cli_unit = $(eval $(call program,$(BUILD)/tests/unit/$1,asan,tests/unit/$1.c $2,
 cli_unit_tests := $(call cli_unit,check_verdict,utils/papi_memctl/check/verdict.c) \
     $(call cli_unit,stat_intervals,$(addprefix utils/papi_memctl/,stat/schedule.c stat/table.c \
         $(patsubst %,measure/%.c,counting intervals locations metric sample selection slots) \
-        $(patsubst %,common/%.c,json json_file message peak_file text))) \
+        $(patsubst %,common/%.c,files json json_file message peak_file text))) \
     $(call cli_unit,stat_plot,$(addprefix utils/papi_memctl/,stat/plot.c \
         common/files.c common/gnuplot.c common/message.c common/text.c))
 EXTRA_TESTS += $(cli_unit_tests)

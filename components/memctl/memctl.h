@@ -98,6 +98,7 @@ struct memctl_info {
     const char *target; /* the controller's name as a planning target; or NULL */
     const char *title;
     size_t n_boxes;
+    int n_cpus;              /* one more than the highest that is online */
     int n_counters;          /* of each box of the first kind */
     uint64_t read_gap_ns;    /* no counter wraps between reads this far apart; 0 for no limit */
     const char *node_caveat; /* why the boxes' NUMA nodes are unconfirmed; or NULL */

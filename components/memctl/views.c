@@ -15,6 +15,7 @@ struct memctl_info memctl_info(const struct memctl *core)
         .target = machine->controller->name,
         .title = machine->controller->title,
         .n_boxes = machine->n_boxes,
+        .n_cpus = (int)machine->n_cpus,
         .n_counters = memctl_count_counters(machine->kinds[0].type),
         .read_gap_ns = memctl_machine_read_gap_ns(machine),
         .node_caveat = machine->node_caveat,

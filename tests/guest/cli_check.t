@@ -24,6 +24,10 @@ my $guest = boot(
     in_a_job  => 'cd /sys/fs/cgroup && mount -t cgroup2 none . && cd "$PWD" && '
       . 'echo +memory >cgroup.subtree_control && mkdir -p job/step && echo 60M >job/memory.max && '
       . 'echo 0 >job/step/cgroup.procs && papi_memctl check --size 11',
+
+    # Altra's firmware lists a core's own caches, and not the system cache behind them.
+    hidden_cache => 'for cache in /sys/devices/system/cpu/cpu?/cache/index3; do mount -t tmpfs none $cache; done; '
+      . 'echo 0 >/sys/fs/cgroup/job/step/cgroup.procs; papi_memctl check | head -3; papi_memctl peak | head -1',
 );
 
 subtest 'a right table' => sub {
@@ -64,5 +68,18 @@ like $guest->{misplaced}{stdout}, qr/^FAIL: the sums are right, but a socket's t
 like $guest->{busy}{stdout}, qr/the machine is too busy to tell/, 'other traffic is no failure';
 is $guest->{too_large}{status}, 2, 'arrays beyond the free memory are refused';
 like $guest->{in_a_job}{stderr}, qr/use --size 10 or less/, 'and so are those beyond a limit on the job';
+like $guest->{hidden_cache}{stdout}, qr/^Arrays: +3 of 10 MiB.*2 cores, each with 3 arrays of 5[.]24 MB/ms,
+  'without a level 3 in sysfs, the arrays are as large as that limit allows';
+
+# The kernel refuses a cpu_set_t that cannot hold all possible CPUs.
+my $large = boot(
+    'snbep', { LINUX => '6.1', APPEND => 'possible_cpus=1100', MEMORY => 1024, TRAFFIC => 'guest', LLC_KIB => 64, CORES => 1 },
+    possible => 'cat /sys/devices/system/cpu/possible',
+    check    => $quick,
+    doctor   => 'papi_memctl doctor',
+);
+is $large->{possible}{stdout}, "0-1099\n", 'a machine with over 1,024 CPUs';
+like $large->{check}{stdout},  qr/^PASS/m,                     'is checked';
+like $large->{doctor}{stdout}, qr/trial +[\d.]+ [MG]B in \d\d+ ms/, 'and gets the traffic of a trial';
 
 done_testing();

@@ -1,12 +1,11 @@
 #!/usr/bin/perl
 # SPDX-License-Identifier: BSD-3-Clause
-# papi_memctl report over real runs in the lab, and papi_memctl peak under the cache model.
+# papi_memctl report over real runs in the lab.
 
 use v5.36;
 
 use Cli        qw(cli_json ctl near);
 use File::Temp qw(tempdir);
-use JSON::PP   qw(decode_json);
 use Lab        qw(as_nobody boot);
 use Project    qw(slurp);
 use Test::More;
@@ -37,13 +36,6 @@ my $guest = boot(
     regions_step(once  => ':once'),
     node_step(n1 => 1000),
     node_step(n2 => 1000, 'denied'),
-);
-my $model = boot(
-    'snbep', { OUT => $out, TRAFFIC => 'guest', NODES => 1, LLC_KIB => 256 },
-    peak   => 'echo peak >/proc/sys/kernel/hostname; papi_memctl peak -o /out/%h.json',
-    bound  => 'taskset -c 0,1 papi_memctl peak',
-    cached => 'papi_memctl peak --size 1',
-    blind  => ctl('gain 0') . '; echo kept >/tmp/p; papi_memctl peak -o /tmp/p; s=$?; cat /tmp/p; exit $s',
 );
 my $other = boot('snbep', { OUT => $out }, node_step(n3 => 7000));
 
@@ -82,32 +74,6 @@ subtest 'nodes of several guests' => sub {
     near $report->{job}{node_imbalance},   100 * (8200 / 5200 - 1), 1e-9, 'imbalance between nodes';
     near $report->{job}{socket_imbalance}, 100 * (7100 / 4100 - 1), 1e-9, 'and between sockets';
     like slurp("$out/job.svg"), qr/n2 [(]not counted[)]/, 'the plot';
-};
-
-subtest 'peak' => sub {
-    is_deeply [ @{ $model->{peak} }{qw(status stderr)} ], [ 0, q{} ], 'runs without a warning';
-    like $model->{peak}{stdout}, qr/4 cores.*socket 0 +socket 1 +all.*^load .*^copy .*^triad .*^peak /ms, 'text';
-
-    my $peak = decode_json(slurp("$out/peak.json"));
-    my %loads_per_store = (copy => 1, triad => 2);
-    for my $loop (@{ $peak->{loops} }) {
-        my ($name, $loaded, $stored) = @{$loop}{qw(name loaded_bytes stored_bytes)};
-        is $stored && $loaded / $stored, $loads_per_store{$name} // 0, "$name: its arithmetic";
-        near $loop->{read_bytes}, $loaded + $stored, 0.02, 'reads are its loads, and a line for each store';
-        cmp_ok abs($loop->{write_bytes} - $stored), '<', 0.02 * $loaded, 'writes are its stores';
-        near $loop->{total_bandwidth}, ($loaded + 2 * $stored) / $loop->{seconds}, 0.02, 'bandwidth';
-    }
-    my ($best) = sort { $b <=> $a } map { $_->{total_bandwidth} } @{ $peak->{loops} };
-    is $peak->{peak_bandwidth}, $best, 'the peak is the best loop';
-    near $_->{peak_bandwidth}, $best / 2, 0.02, "socket $_->{socket} has half" for @{ $peak->{sockets} };
-
-    my $job = cli_json(qw(report --peak), "$out/peak.json", "$out/run.n1.json")->{job};
-    near $job->{peak_share}, 100 * 2200 * $LINE / $job->{seconds} / $best, 1e-6, 'report takes the file';
-
-    like "$model->{bound}{status} $model->{bound}{stderr}",   qr/^1 .*no CPU of socket 1/, 'refuses half a machine';
-    like "$model->{cached}{status} $model->{cached}{stderr}", qr/^2 .*would stay in/,      'and small arrays';
-    like "$model->{blind}{status} $model->{blind}{stderr} $model->{blind}{stdout}",
-      qr/^1 .*counted none.*^kept$/ms, 'counters that see nothing give no peak, and the old file stays';
 };
 
 done_testing();

@@ -61,13 +61,21 @@ json_t *check_channel(struct memctl_location at, double share, enum balance bala
 
 /* ---- Text ---- */
 
-static void print_scaled(int width, double value, const char *unit)
-{
-    MEMCTL_TEXT(text, 32);
+enum {
+    READ_COLUMN = 2,
+    WRITTEN_COLUMN = 5,
+};
 
-    add_scaled(&text, value, unit);
-    printf("%*s", width, text.data);
-}
+static const struct column columns[] = {
+    {"socket", .width = 6},
+    {"kernel", .width = 6, .is_left = true},
+    [READ_COLUMN] = {"read", .width = 8, .unit = "B"},
+    {"expected", .width = 8, .unit = "B"},
+    {"error", .width = 7, .decimals = 1, .suffix = "%", .has_sign = true},
+    [WRITTEN_COLUMN] = {"written", .width = 8, .unit = "B"},
+    {"expected", .width = 8, .unit = "B"},
+    {"error", .width = 7, .decimals = 1, .suffix = "%", .has_sign = true},
+};
 
 void check_print_start(const json_t *report)
 {
@@ -87,48 +95,55 @@ void check_print_start(const json_t *report)
     fflush(stdout);
 }
 
-void check_print_floor(const json_t *report)
+struct columns check_print_floor(const json_t *report)
 {
+    static struct column of_total[WRITTEN_COLUMN];
     const json_t *idle = json_object_get(report, "idle");
+    struct columns table = {stdout, .at = columns, .n = MEMCTL_COUNT(columns)};
+    MEMCTL_TEXT(rates, 64);
 
     if (json_object_get(idle, "total_bandwidth")) {
-        print_scaled(0, number_at(idle, "total_bandwidth"), "B/s");
-        printf("\n\nsocket kernel %10s %9s %7s\n", "total", "expected", "error");
-        return;
+        add_scaled(&rates, number_at(idle, "total_bandwidth"), "B/s");
+        memcpy(of_total, columns, sizeof(of_total));
+        of_total[READ_COLUMN].heading = "total";
+        table = (struct columns){stdout, .at = of_total, .n = MEMCTL_COUNT(of_total)};
+    } else {
+        add_scaled(&rates, number_at(idle, "read_bandwidth"), "B/s read, ");
+        add_scaled(&rates, number_at(idle, "write_bandwidth"), "B/s written");
     }
-    print_scaled(0, number_at(idle, "read_bandwidth"), "B/s read, ");
-    print_scaled(0, number_at(idle, "write_bandwidth"), "B/s written");
-    printf("\n\nsocket kernel %10s %9s %7s %10s %9s %7s\n", "read", "expected", "error", "written",
-           "expected", "error");
+    printf("%s\n\n", rates.data);
+    columns_heading(&table);
+    return table;
 }
 
-void check_print_step(int socket, const char *loop)
+void check_print_step(struct columns *table, int socket, const char *loop)
 {
-    printf("%6d %-6s", socket, loop);
+    columns_number(table, socket);
+    columns_text(table, loop);
     fflush(stdout);
 }
 
-static void print_comparison(const json_t *comparison)
+void check_print_row(struct columns *table, const json_t *row)
 {
-    if (!comparison)
-        return;
-    print_scaled(11, number_at(comparison, "measured"), "B");
-    print_scaled(10, number_at(comparison, "expected"), "B");
-    printf(" %+6.1f%%", number_at(comparison, "error_percent"));
-}
-
-void check_print_row(const json_t *row)
-{
+    static const char *const directions[] = {"total", "read", "write"};
     const json_t *allocated = json_object_get(row, "write_allocate");
+    MEMCTL_TEXT(remark, 128);
 
-    print_comparison(json_object_get(row, "total"));
-    print_comparison(json_object_get(row, "read"));
-    print_comparison(json_object_get(row, "write"));
-    printf("  %s", text_at(row, "verdict"));
+    for (size_t i = 0; i < MEMCTL_COUNT(directions); i++) {
+        const json_t *numbers = json_object_get(row, directions[i]);
+
+        if (!numbers)
+            continue;
+        columns_value(table, json_object_get(numbers, "measured"));
+        columns_value(table, json_object_get(numbers, "expected"));
+        columns_value(table, json_object_get(numbers, "error_percent"));
+    }
+    memctl_text_add(&remark, "%s", text_at(row, "verdict"));
     if (json_is_real(allocated) && json_real_value(allocated) < 1 &&
-        strcmp(text_at(row, "verdict"), check_verdict_name(PASSED)) == 0)
-        printf(" (%.0f%% of stores avoid write-allocate)", 100 * (1 - json_real_value(allocated)));
-    putchar('\n');
+        strcmp(remark.data, check_verdict_name(PASSED)) == 0)
+        memctl_text_add(&remark, " (%.0f%% of stores avoid write-allocate)",
+                        100 * (1 - json_real_value(allocated)));
+    columns_end_row(table, remark.data);
     fflush(stdout);
 }
 

@@ -4,7 +4,7 @@
 #define CHECK_REPORT_H
 
 #include "check/verdict.h"
-#include "common/json.h"
+#include "common/columns.h"
 #include "measure/selection.h"
 
 /* Returns "pass", "too busy" or "fail". */
@@ -22,9 +22,10 @@ json_t *check_channel(struct memctl_location at, double share, enum balance bala
 
 /* These print the text in this order, with a step and a row for each loop. */
 void check_print_start(const json_t *report);
-void check_print_floor(const json_t *report);
-void check_print_step(int socket, const char *loop); /* begins the line that the row ends */
-void check_print_row(const json_t *row);
+struct columns
+check_print_floor(const json_t *report); /* and the heading of the table it returns */
+void check_print_step(struct columns *table, int socket, const char *loop); /* begins the row */
+void check_print_row(struct columns *table, const json_t *row);
 void check_print_end(const json_t *report);
 
 #endif

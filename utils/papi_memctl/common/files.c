@@ -3,7 +3,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -62,4 +64,29 @@ bool write_all(int fd, const char *bytes, size_t size)
         done += (size_t)n;
     }
     return true;
+}
+
+bool replace_file(const char *path, const char *bytes, size_t size, mode_t mode)
+{
+    char *temporary = allocate(strlen(path) + sizeof(".XXXXXX"));
+    sigset_t all;
+    sigset_t before;
+
+    /* A signal must not leave the temporary file behind. */
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    stpcpy(stpcpy(temporary, path), ".XXXXXX");
+
+    const int fd = mkostemp(temporary, O_CLOEXEC);
+    const bool is_written = fd >= 0 && fchmod(fd, mode) == 0 && write_all(fd, bytes, size);
+    const bool is_replaced =
+        fd >= 0 && close(fd) == 0 && is_written && rename(temporary, path) == 0;
+    const int error = errno;
+
+    if (fd >= 0 && !is_replaced)
+        unlink(temporary);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    free(temporary);
+    errno = error;
+    return is_replaced;
 }

@@ -6,6 +6,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <sys/types.h>
 
 /* Returns this host's name. */
 const char *host_name(void);
@@ -21,5 +22,11 @@ int empty_file(int fd, const char *path);
 
 /* Writes all of the bytes.  It returns false, with errno, if it cannot. */
 bool write_all(int fd, const char *bytes, size_t size);
+
+/*
+ * Puts a new file in the path's place, so that a reader, a signal or a full disk never meets half
+ * of it.  It returns false, with errno, if it cannot.
+ */
+bool replace_file(const char *path, const char *bytes, size_t size, mode_t mode);
 
 #endif

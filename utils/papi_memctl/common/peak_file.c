@@ -1,14 +1,37 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "common/peak_file.h"
 
+#include <ctype.h>
+#include <errno.h>
+#include <libgen.h>
+#include <limits.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <sys/sysinfo.h>
 #include <unistd.h>
 
+#include "common/files.h"
 #include "common/json_file.h"
+#include "tables.h"
 
 /* These bounds, in GB/s, catch a number that was given in another unit. */
 #define LEAST_PEAK 0.001
 #define GREATEST_PEAK 100000.0
+
+/* Version 1.0.0 saved the peak of any part of a node, with only a warning to tell. */
+static bool is_of_part_of_a_node(const json_t *object)
+{
+    const json_t *warning = NULL;
+    int n_allowed = 0;
+    int n_online = 0;
+
+    FOR_EACH (warning, json_object_get(object, "warnings"))
+        /* NOLINTNEXTLINE(cert-err34-c): memctl wrote the numbers */
+        if (json_is_string(warning) &&
+            sscanf(json_string_value(warning), PEAK_FEW_CORES, &n_allowed, &n_online) == 2)
+            return !peak_has_enough_cores(n_allowed, n_online);
+    return false;
+}
 
 static int take_file(void *context, const json_t *object)
 {
@@ -48,7 +71,18 @@ int peak_read(struct peak *peak, const char *option)
                     "%s takes a file of 'papi_memctl peak', or a number of GB/s such as 204.8; "
                     "there is no file '%s'",
                     origin, text);
-    return json_file_read(text, &(struct json_reader){.take = take_file, .context = peak});
+
+    const int status =
+        json_file_read(text, &(struct json_reader){.take = take_file, .context = peak});
+
+    if (status == EXIT_YES && is_of_part_of_a_node(peak->measured)) {
+        complain("'%s' is not used, since it was measured on part of a node; run 'papi_memctl "
+                 "peak' on a whole one",
+                 text);
+        peak_free(peak);
+        peak->bandwidth = 0;
+    }
+    return status;
 }
 
 int peak_check_machine(const struct peak *peak, const char *title, size_t n_sockets)
@@ -79,4 +113,146 @@ void peak_free(struct peak *peak)
 {
     json_decref(peak->measured);
     peak->measured = NULL;
+}
+
+/* ---- Saving ---- */
+
+static int refuse_path(int status, const char *path)
+{
+    return FAIL(status, "cannot write '%s': %s", path, strerror(errno));
+}
+
+/* Returns the file that a symbolic link leads to, or else the path.  The caller frees it. */
+static char *follow(const char *path)
+{
+    char *target = realpath(path, NULL);
+
+    return target ? target : must(strdup(path));
+}
+
+int peak_check_path(const char *path)
+{
+    struct stat old;
+    char *target = follow(path);
+    const bool exists = stat(path, &old) == 0;
+    bool may_write = exists ? access(path, W_OK) == 0 : errno == ENOENT;
+
+    if (exists && S_ISDIR(old.st_mode)) {
+        errno = EISDIR;
+        may_write = false;
+    } else if (may_write && (!exists || S_ISREG(old.st_mode))) {
+        may_write = access(dirname(target), W_OK) == 0;
+    }
+
+    const int status = may_write ? EXIT_YES : refuse_path(EXIT_BAD_INPUT, path);
+
+    free(target);
+    return status;
+}
+
+/* A file is replaced at one stroke.  A pipe or a device cannot be, and holds nothing to lose. */
+static bool write_text(const char *path, const char *text)
+{
+    struct stat old;
+    const bool exists = stat(path, &old) == 0;
+    const mode_t mask = umask(0);
+
+    umask(mask);
+    if (exists && !S_ISREG(old.st_mode)) {
+        FILE *stream = fopen(path, "we");
+
+        return stream && (fputs(text, stream) >= 0) & (fclose(stream) == 0);
+    }
+
+    char *target = follow(path);
+    const bool is_written =
+        replace_file(target, text, strlen(text), exists ? old.st_mode & 0777 : 0666 & ~mask);
+
+    free(target);
+    return is_written;
+}
+
+int peak_save(const json_t *results, const char *path)
+{
+    char *json = must(json_dumps(results, JSON_INDENT(2) | JSON_REAL_PRECISION(12)));
+    json_t *text = must(json_sprintf("%s\n", json));
+    const int status =
+        write_text(path, json_string_value(text)) ? EXIT_YES : refuse_path(EXIT_NO, path);
+
+    json_decref(text);
+    free(json);
+    return status;
+}
+
+/* ---- The cache ---- */
+
+/* Nodes of one kind differ a little in the memory that the firmware leaves, so it is rounded. */
+static void add_kind_of_machine(const struct memctl *core, struct memctl_text *name)
+{
+    const struct memctl_host host = memctl_host_read();
+    const size_t start = name->length;
+    char gib[32];
+
+    snprintf(gib, sizeof(gib), "%.2g", (double)get_phys_pages() * getpagesize() / (1 << 30));
+    memctl_text_add(name, "%s", memctl_info(core).title);
+    if (host.vendor[0])
+        memctl_text_add(name, "-family%u-model%u", host.family, host.model);
+    memctl_text_add(name, "-%zuboxes-%dcpus-%gGiB", memctl_info(core).n_boxes, get_nprocs_conf(),
+                    strtod(gib, NULL));
+    for (char *at = name->data + start; *at; at++)
+        if (!isalnum((unsigned char)*at) && *at != '.')
+            *at = '-';
+}
+
+/* Returns false if the user has no cache.  The XDG specification ignores a relative path. */
+static bool find_in_cache(const struct memctl *core, struct memctl_text *path)
+{
+    const char *cache = getenv("XDG_CACHE_HOME");
+    const char *home = getenv("HOME");
+
+    if (cache && *cache == '/')
+        memctl_text_add(path, "%s", cache);
+    else if (home && *home == '/')
+        memctl_text_add(path, "%s/.cache", home);
+    else
+        return false;
+    memctl_text_add(path, "/papi_memctl/peak-");
+    add_kind_of_machine(core, path);
+    memctl_text_add(path, ".json");
+    return !path->is_cut;
+}
+
+void peak_recall(struct peak *peak, const struct memctl *core)
+{
+    MEMCTL_TEXT(path, PATH_MAX);
+
+    if (peak->bandwidth > 0 || !find_in_cache(core, &path))
+        return;
+
+    json_t *object = json_load_file(path.data, 0, NULL);
+
+    if (strcmp(text_at(object, "type"), "peak") == 0 && number_at(object, "peak_bandwidth") >= 1) {
+        peak_free(peak);
+        *peak = (struct peak){number_at(object, "peak_bandwidth"), "the remembered peak",
+                              json_incref(object)};
+    }
+    json_decref(object);
+}
+
+char *peak_remember(const json_t *results, const struct memctl *core)
+{
+    MEMCTL_TEXT(path, PATH_MAX);
+
+    if (!find_in_cache(core, &path)) {
+        complain(
+            "the peak is not remembered, since neither XDG_CACHE_HOME nor HOME names a folder");
+        return NULL;
+    }
+    /* If a folder cannot be made, saving fails and says so. */
+    for (char *slash = path.data; (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        mkdir(path.data, 0700);
+        *slash = '/';
+    }
+    return peak_save(results, path.data) == EXIT_YES ? must(strdup(path.data)) : NULL;
 }

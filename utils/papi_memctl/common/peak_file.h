@@ -1,9 +1,18 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* A machine's peak bandwidth, as --peak or PAPI_MEMCTL_PEAK gives it: a file, or a number. */
+/* A machine's peak bandwidth, from a file, a number or the user's cache. */
 #ifndef COMMON_PEAK_FILE_H
 #define COMMON_PEAK_FILE_H
 
 #include "common/json.h"
+
+/* A warning in a peak's file. */
+#define PEAK_FEW_CORES "only %d of %d cores were allowed, so the peak may be too low"
+
+/* Sites keep up to one core in eight from jobs, and the others still saturate the memory. */
+static inline bool peak_has_enough_cores(double n_allowed, double n_online)
+{
+    return 8 * n_allowed >= 7 * n_online;
+}
 
 struct peak {
     double bandwidth; /* of the whole machine, in bytes per second; 0 if no peak was given */
@@ -28,5 +37,20 @@ double peak_of_socket(const struct peak *peak, int socket, size_t n_sockets);
 
 /* Frees what peak_read allocated. */
 void peak_free(struct peak *peak);
+
+/*
+ * Fills in a peak that is still empty from what 'papi_memctl peak' last measured on this kind of
+ * machine.  It leaves the peak empty, and says nothing, if the user's cache has none.
+ */
+void peak_recall(struct peak *peak, const struct memctl *core);
+
+/* ---- For 'papi_memctl peak' ---- */
+
+/* Keeps the results in the cache, and returns their path, which the caller frees; or NULL. */
+char *peak_remember(const json_t *results, const struct memctl *core);
+
+/* Each complains of a failure, and returns an exit status.  The first one changes nothing. */
+int peak_check_path(const char *path);
+int peak_save(const json_t *results, const char *path);
 
 #endif

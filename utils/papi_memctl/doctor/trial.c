@@ -1,48 +1,40 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* doctor's trial.  A box that the driver could not map opens well and reads 0, so it takes traffic.
- */
+/* doctor's trial.  A box that the driver could not map opens well, and reads 0 under traffic. */
 #include <math.h>
 
 #include "doctor/doctor.h"
-#include "measure/counting.h"
-#include "measure/loops.h"
-#include "measure/memory_limit.h"
+#include "measure/array_size.h"
+#include "measure/locations.h"
+#include "measure/meter.h"
+#include "measure/team.h"
 #include "native_tables/window.h"
 
 #define LEAST_SECONDS 0.02
 
 enum {
-    ASSUMED_CACHE = 8 << 20,
-    ROTATIONS = 3,
+    ROTATIONS = 3
 };
 
 struct trial {
-    struct selection selection;
-    struct counting counting;
-    struct sample sample;
+    const struct memctl *core;
+    struct meter meter;
     struct memctl_location *locations;
     size_t n_locations;
     bool *is_loaded; /* by location: a socket whose own memory the trial has used */
 };
 
-/* The three arrays together overflow the cache.  Returns whether they were on the socket's node. */
-static bool make_traffic(double seconds)
+/* The three arrays together overflow the cache.  Returns whether they were on the CPU's node. */
+static bool make_traffic(int cpu, double seconds)
 {
-    const size_t stated = largest_cache_of(sched_getcpu());
-    const size_t most = memory_available() / 4 / N_ARRAYS;
-    const size_t wanted = stated ? stated : ASSUMED_CACHE;
-    const double end = seconds_now() + seconds;
-    struct arrays arrays;
+    const struct caches caches = caches_of(&cpu, 1);
+    const size_t wanted = caches.largest + hidden_cache(caches);
+    struct team team = {array_size_within_memory((double)wanted, 1), .chunk = ARRAY_GRAIN};
+    const bool has_started = team_start(&team, &cpu, 1);
+    const bool is_local = has_started && team_is_local(&team, 0);
 
-    if (!arrays_make(&arrays, (wanted < most ? wanted : most) & ~(size_t)0xfff))
-        return false;
-    do
-        loops[N_LOOPS - 1].pass(&arrays);
-    while (seconds_now() < end);
-
-    const bool is_local = arrays_are_local(&arrays);
-
-    arrays_free(&arrays);
+    if (has_started)
+        team_run(&team, &triad_loop, seconds);
+    team_end(&team);
     return is_local;
 }
 
@@ -53,43 +45,41 @@ static bool is_socket(struct memctl_location at)
 
 static bool count_traffic(struct trial *trial)
 {
-    cpu_set_t allowed;
-
-    if (!counting_open(&trial->counting, &trial->selection, SPLIT_CHANNELS) ||
-        !counting_start(&trial->counting))
+    if (!meter_open(&trial->meter, trial->core, SPLIT_CHANNELS))
         return false;
-    if (sched_getaffinity(0, sizeof(allowed), &allowed) != 0)
-        CPU_ZERO(&allowed);
-    for (size_t i = 0; i < trial->n_locations; i++)
-        trial->is_loaded[i] =
-            is_socket(trial->locations[i]) &&
-            bind_to_socket(trial->selection.core, &allowed, trial->locations[i].socket) &&
-            make_traffic(fmax(LEAST_SECONDS, ROTATIONS * trial->counting.rotation)) &&
-            !memctl_info(trial->selection.core).is_hbm_cache;
-    sched_setaffinity(0, sizeof(allowed), &allowed);
-    return counting_read(&trial->counting, &trial->sample);
-}
 
-static struct value bytes_at(const struct trial *trial, struct memctl_location at)
-{
-    return sample_value(&trial->counting, &trial->sample, trial->selection.quantities, at);
+    const double seconds = fmax(LEAST_SECONDS, ROTATIONS * trial->meter.rotation);
+    size_t n_cores = 0;
+    struct core *cores = cores_find(trial->core, &n_cores);
+
+    for (size_t i = 0; i < trial->n_locations; i++) {
+        const int cpu = cores_first_cpu(cores, n_cores, trial->locations[i].socket);
+
+        trial->is_loaded[i] = is_socket(trial->locations[i]) && cpu != MEMCTL_ANY &&
+                              make_traffic(cpu, seconds) && !memctl_info(trial->core).is_hbm_cache;
+    }
+    free(cores);
+    return meter_end(&trial->meter);
 }
 
 static bool is_silent(const struct trial *trial, struct memctl_location at)
 {
-    return has_number(bytes_at(trial, at)) && bytes_at(trial, at).count == 0;
+    const struct traffic traffic = meter_at(&trial->meter, at);
+
+    return traffic.is_counted && traffic.read + traffic.written == 0;
 }
 
 /* The trial's arrays are in the usual memory, so HBM beside it may well see nothing. */
 static bool is_silent_channel(const struct trial *trial, struct memctl_location at)
 {
     return at.channel != MEMCTL_ANY && at.memory != MEMCTL_HBM && is_silent(trial, at) &&
-           !location_is_spare(trial->selection.core, at) &&
+           !location_is_spare(trial->core, at) &&
            !is_silent(trial, memctl_location_of(at.socket, MEMCTL_ANY));
 }
 
 static void judge(struct examination *exam, const struct trial *trial)
 {
+    const struct traffic all = meter_at(&trial->meter, MEMCTL_EVERYWHERE);
     MEMCTL_TEXT(deaf, 512);
     MEMCTL_TEXT(doubtful, TEXT_SIZE / 2);
     MEMCTL_TEXT(seen, 64);
@@ -102,8 +92,8 @@ static void judge(struct examination *exam, const struct trial *trial)
         if (is_socket(at) ? is_silent(trial, at) : is_silent_channel(trial, at))
             memctl_text_list(trial->is_loaded[i] ? &deaf : &doubtful, "%s", name.data);
     }
-    add_scaled(&seen, bytes_at(trial, MEMCTL_EVERYWHERE).number, "B");
-    memctl_text_add(&seen, " in %.0f ms", 1e3 * trial->sample.seconds);
+    add_scaled(&seen, all.read + all.written, "B");
+    memctl_text_add(&seen, " in %.0f ms", 1e3 * all.seconds);
     if (deaf.length)
         record(
             exam, "trial", PROBLEM,
@@ -143,15 +133,14 @@ void check_trial(struct examination *exam)
 
     struct trial *trial = allocate(sizeof(*trial));
 
-    trial->selection.core = exam->core;
+    trial->core = exam->core;
     trial->locations = locations_of(exam->core, SPLIT_CHANNELS, &trial->n_locations);
     trial->is_loaded = allocate(trial->n_locations * sizeof(*trial->is_loaded));
-    if (selection_add_event(&trial->selection, "TOTAL_BYTES") == EXIT_YES && count_traffic(trial))
+    if (count_traffic(trial))
         judge(exam, trial);
     else
         explain_failure(exam);
-    counting_close(&trial->counting);
-    selection_free(&trial->selection);
+    meter_close(&trial->meter);
     free(trial->is_loaded);
     free(trial->locations);
     free(trial);

@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 #include <string.h>
 
+#include "common/columns.h"
 #include "explain/encoding.h"
 #include "measure/metric.h"
 
@@ -237,10 +238,14 @@ static int list(const struct memctl *core, const struct options *options)
 
 static void print_targets(const json_t *report)
 {
+    struct column at[] = {{"target", .is_left = true}, {"controller", .is_left = true}};
+    struct columns table = {stdout, .at = at, .n = MEMCTL_COUNT(at)};
+    const json_t *targets = json_object_get(report, "targets");
     const json_t *target = NULL;
 
-    FOR_EACH (target, json_object_get(report, "targets"))
-        printf("%-12s %s\n", text_at(target, "target"), text_at(target, "controller"));
+    columns_fit(at, table.n, targets);
+    FOR_EACH (target, targets)
+        columns_row(&table, target, NULL, NULL);
 }
 
 static int run(const struct options *options)

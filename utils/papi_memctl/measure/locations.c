@@ -92,26 +92,3 @@ bool location_is_spare(const struct memctl *core, struct memctl_location locatio
             return false;
     return true;
 }
-
-int socket_of_cpu(const struct memctl *core, int cpu)
-{
-    int socket = MEMCTL_ANY;
-
-    memctl_socket_of(core, cpu, &socket);
-    return socket;
-}
-
-bool bind_to_socket(const struct memctl *core, const cpu_set_t *allowed, int socket)
-{
-    for (size_t cpu = 0; cpu < CPU_SETSIZE; cpu++) {
-        cpu_set_t only;
-
-        if (!CPU_ISSET(cpu, allowed) || socket_of_cpu(core, (int)cpu) != socket)
-            continue;
-        CPU_ZERO(&only);
-        CPU_SET(cpu, &only);
-        if (sched_setaffinity(0, sizeof(only), &only) == 0)
-            return true;
-    }
-    return false;
-}

@@ -3,8 +3,6 @@
 #ifndef MEASURE_LOCATIONS_H
 #define MEASURE_LOCATIONS_H
 
-#include <sched.h>
-
 #include "common/cli.h"
 
 /*
@@ -24,11 +22,5 @@ size_t count_sockets(const struct memctl *core);
 
 /* Returns whether a location is a channel that the kernel offers, but that may not exist. */
 bool location_is_spare(const struct memctl *core, struct memctl_location location);
-
-/* Returns a CPU's socket, or MEMCTL_ANY if it is not online. */
-int socket_of_cpu(const struct memctl *core, int cpu);
-
-/* Moves this thread to a CPU of the socket.  It returns false if none of them is allowed. */
-bool bind_to_socket(const struct memctl *core, const cpu_set_t *allowed, int socket);
 
 #endif

@@ -1,14 +1,12 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* Loops whose memory traffic is known: load, store, copy and triad. */
+/* Loops whose memory traffic is known. */
 #ifndef MEASURE_LOOPS_H
 #define MEASURE_LOOPS_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 enum {
-    N_ARRAYS = 3,
-    N_LOOPS = 4,
+    N_ARRAYS = 3
 };
 
 struct arrays {
@@ -18,23 +16,12 @@ struct arrays {
 
 struct loop {
     const char *name;
-    int n_loaded; /* the arrays that one pass reads */
-    int n_stored; /* the arrays that it writes, whole */
+    int n_loaded;    /* the arrays that one pass reads */
+    int n_stored;    /* the arrays that it writes, whole */
+    int n_allocated; /* of those, the ones that it has not read, so that the cache may fetch them */
     void (*pass)(const struct arrays *arrays);
 };
 
-extern const struct loop loops[N_LOOPS];
-
-/*
- * Allocates the arrays and writes to every page, which puts them near the calling thread.  It
- * returns false, with errno, if it cannot.
- */
-bool arrays_make(struct arrays *arrays, size_t size);
-
-/* Frees what arrays_make allocated. */
-void arrays_free(struct arrays *arrays);
-
-/* Returns whether the arrays are known to begin in the calling thread's NUMA node. */
-bool arrays_are_local(const struct arrays *arrays);
+extern const struct loop load_loop, store_loop, copy_loop, triad_loop, update_loop;
 
 #endif

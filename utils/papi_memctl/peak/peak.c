@@ -1,119 +1,108 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* papi_memctl peak: the bandwidth that all cores can sustain, as the controllers count it. */
-#include <errno.h>
-#include <math.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "common/files.h"
+#include "common/peak_file.h"
+#include "measure/array_size.h"
 #include "measure/locations.h"
-#include "measure/memory_limit.h"
+#include "measure/machine.h"
+#include "measure/team.h"
 #include "peak/results.h"
-#include "peak/team.h"
 
 #define WARM_UP_SECONDS 0.2
 #define LOOP_SECONDS 1.0
 #define DOUBTFUL_ERROR 0.25 /* of the counts, against a loop's arithmetic */
+#define LEAST_CPU_SHARE 0.9
 
 enum {
-    MIB = 1 << 20,
-    CACHES_PER_ARRAY = 8, /* all cores' arrays of one kind, against all of their caches */
-    LEAST_CACHES_PER_ARRAY = 4,
-    ASSUMED_CACHE = 8 * MIB, /* of each core */
+    CACHES_PER_ARRAY = 8 /* all cores' arrays of one kind, against all of their caches */
 };
 
 struct peak_run {
-    const struct options *options;
+    const struct memctl *core;
     bool is_text;
-    char *path; /* of -o FILE, or NULL */
-    int output; /* its descriptor, or -1 */
-    struct selection selection;
-    struct counting counting;
-    struct sample before, after, difference;
-    struct cores cores;
+    char *path; /* of -o FILE; NULL for none, or for standard output */
+    int *cpus;  /* one of each core that is allowed */
+    size_t n_cpus;
+    struct meter meter;
     struct team team;
     json_t *results;
 };
 
+static const struct loop *const loops[] = {&load_loop, &copy_loop, &triad_loop, &update_loop};
+
 static int size_mib;
 
 /* Keeps a reason why the peak may be wrong, to be shown at the end. */
-static void warn(struct peak_run *run, const struct memctl_text *warning)
+static void warn(struct peak_run *run, json_t *warning)
 {
-    json_array_append_new(json_object_get(run->results, "warnings"), text_value(warning->data));
+    json_array_append_new(json_object_get(run->results, "warnings"), warning);
 }
 
 /* ---- Preparing ---- */
 
-static int place_cores(struct peak_run *run)
+static int add_socket(struct peak_run *run, const struct core *cores, size_t n_cores, int socket)
 {
-    const struct memctl *core = run->selection.core;
-    const struct cores *cores = &run->cores;
-    size_t n = 0;
-    struct memctl_location *sockets = locations_of(core, SPLIT_SOCKETS, &n);
-    int status = EXIT_YES;
-    MEMCTL_TEXT(warning, TEXT_SIZE);
+    int n_online = 0;
+    int n_allowed = 0;
 
-    for (size_t i = 0; i + 1 < n && status == EXIT_YES; i++) {
-        int n_cores = 0;
-
-        for (size_t j = 0; j < cores->n; j++)
-            n_cores += socket_of_cpu(core, cores->cpus[j]) == sockets[i].socket;
-        json_array_append_new(
-            json_object_get(run->results, "sockets"),
-            json_pack("{s:i, s:i}", "socket", sockets[i].socket, "cores", n_cores));
-        if (n_cores == 0)
-            status =
-                FAIL(EXIT_NO,
-                     "this process may use no CPU of socket %d; give it the whole node, unbound",
-                     sockets[i].socket);
+    for (size_t i = 0; i < n_cores; i++) {
+        n_online += cores[i].socket == socket;
+        n_allowed += cores[i].socket == socket && cores[i].cpu != MEMCTL_ANY;
     }
-    free(sockets);
-    put(run->results, "cores", json_integer((json_int_t)cores->n));
-    memctl_text_add(&warning, "only %zu of %zu cores were allowed, so the peak may be too low",
-                    cores->n, cores->n_online);
-    if (cores->n < cores->n_online)
-        warn(run, &warning);
-    return status;
-}
-
-static int choose_size(const struct peak_run *run, size_t *size)
-{
-    const size_t stated = run->cores.cache_bytes / run->cores.n;
-    const size_t most = memory_available() / 2 / N_ARRAYS / run->cores.n;
-    const uint64_t asked = (uint64_t)size_mib * MIB;
-
-    if (asked > most)
-        return FAIL(EXIT_BAD_INPUT,
-                    "the arrays would take over half of the free memory; use --size %zu or less",
-                    most / MIB);
-    *size = asked ? (size_t)asked
-                  : (size_t)fmin((double)(stated ? stated : ASSUMED_CACHE) * CACHES_PER_ARRAY,
-                                 (double)most);
-    *size -= *size % TEAM_CHUNK;
-    if (*size == 0 || *size / LEAST_CACHES_PER_ARRAY < stated)
-        return FAIL(asked ? EXIT_BAD_INPUT : EXIT_NO,
-                    "arrays of %zu KiB would stay in a core's %zu KiB of cache; %s", *size >> 10,
-                    stated >> 10, asked ? "choose a larger --size" : "free some memory");
-    put(run->results, "array_bytes", json_integer((json_int_t)*size));
+    json_array_append_new(json_object_get(run->results, "sockets"),
+                          json_pack("{s:i, s:i}", "socket", socket, "cores", n_allowed));
+    if (n_allowed == 0)
+        return FAIL(EXIT_NO,
+                    "this process may use no CPU of socket %d; give it the whole node, unbound",
+                    socket);
+    if (!peak_has_enough_cores(n_allowed, n_online))
+        return FAIL(EXIT_NO,
+                    "this process may use only %d of the %d cores of socket %d, which would not "
+                    "reach the peak; give it the whole node, unbound",
+                    n_allowed, n_online, socket);
     return EXIT_YES;
 }
 
-static int open_output(struct peak_run *run)
+static int choose_cpus(struct peak_run *run)
 {
-    const char *path = run->path;
+    size_t n_cores = 0;
+    size_t n = 0;
+    struct core *cores = cores_find(run->core, &n_cores);
+    struct memctl_location *sockets = locations_of(run->core, SPLIT_SOCKETS, &n);
+    int status = EXIT_YES;
 
-    if (!path || strcmp(path, "-") == 0)
-        return EXIT_YES;
-    run->output = open_for_later(path);
-    return run->output >= 0 ? EXIT_YES
-                            : FAIL(EXIT_BAD_INPUT, "cannot write '%s': %s", path, strerror(errno));
+    for (size_t i = 0; i + 1 < n && status == EXIT_YES; i++)
+        status = add_socket(run, cores, n_cores, sockets[i].socket);
+    run->cpus = allocate(n_cores * sizeof(*run->cpus));
+    for (size_t i = 0; i < n_cores; i++)
+        if (cores[i].cpu != MEMCTL_ANY)
+            run->cpus[run->n_cpus++] = cores[i].cpu;
+    put(run->results, "cores", json_integer((json_int_t)run->n_cpus));
+    if (run->n_cpus < n_cores)
+        warn(run, json_sprintf(PEAK_FEW_CORES, (int)run->n_cpus, (int)n_cores));
+    free(sockets);
+    free(cores);
+    return status;
+}
+
+static int choose_size(struct peak_run *run)
+{
+    const struct caches caches = caches_of(run->cpus, run->n_cpus);
+    const size_t n_sockets = json_array_size(json_object_get(run->results, "sockets"));
+    const double all = (double)(caches.total + n_sockets * hidden_cache(caches));
+    const int status = array_size_choose(size_mib, CACHES_PER_ARRAY * all / (double)run->n_cpus,
+                                         run->n_cpus, caches.total / run->n_cpus, &run->team.size);
+
+    put(run->results, "array_bytes", json_integer((json_int_t)run->team.size));
+    return status;
 }
 
 static void note_caveats(const struct peak_run *run)
 {
-    for (size_t i = 0; i < run->selection.n_quantities; i++) {
-        const char *caveat = run->selection.quantities[i].caveat;
+    for (size_t i = 0; i < run->meter.selection.n_quantities; i++) {
+        const char *caveat = run->meter.selection.quantities[i].caveat;
         MEMCTL_TEXT(note, TEXT_SIZE);
 
         if (!caveat)
@@ -123,88 +112,77 @@ static void note_caveats(const struct peak_run *run)
     }
 }
 
+static int start_team(struct peak_run *run)
+{
+    size_t n_far = 0;
+
+    if (!team_start(&run->team, run->cpus, run->n_cpus))
+        return FAIL(EXIT_NO, "%s", memctl_reason());
+    for (size_t i = 0; i < run->n_cpus; i++)
+        n_far += !team_is_local(&run->team, i);
+    if (n_far > 0)
+        warn(run,
+             json_sprintf("the arrays of %zu cores may not be in their own node's memory", n_far));
+    return EXIT_YES;
+}
+
 static int prepare(struct peak_run *run)
 {
-    size_t size = 0;
-    int status = selection_add_bytes(&run->selection);
-    MEMCTL_TEXT(warning, TEXT_SIZE);
+    int status = choose_cpus(run);
 
     if (status == EXIT_YES)
-        status = cores_find(&run->cores);
-    if (status == EXIT_YES)
-        status = place_cores(run);
-    if (status == EXIT_YES)
-        status = choose_size(run, &size);
+        status = choose_size(run);
+    if (status == EXIT_YES && run->path)
+        status = peak_check_path(run->path);
     if (status != EXIT_YES)
         return status;
-    note_caveats(run);
-    if (!counting_open(&run->counting, &run->selection, SPLIT_SOCKETS) ||
-        !counting_start(&run->counting))
+    if (!meter_open(&run->meter, run->core, SPLIT_SOCKETS))
         return FAIL(EXIT_NO, "cannot count: %s", memctl_reason());
-    if (open_output(run) != EXIT_YES)
-        return EXIT_BAD_INPUT;
+    note_caveats(run);
     if (run->is_text)
         results_print_start(run->results);
-    status = team_start(&run->team, &run->cores, size);
-    memctl_text_add(&warning, "the arrays of %zu cores may not be in their own node's memory",
-                    run->team.n_far);
-    if (run->team.n_far > 0)
-        warn(run, &warning);
-    return status;
+    return start_team(run);
 }
 
 /* ---- Measuring ---- */
 
 /* A store reads its line first on most CPUs, so its bytes may count once or twice. */
-static void compare_with_arithmetic(struct peak_run *run, const json_t *row)
+static void compare_with_arithmetic(struct peak_run *run, const struct loop *loop, double passed,
+                                    double counted)
 {
-    const double counted = number_at(row, "total_bytes");
-    const double least = number_at(row, "loaded_bytes") + number_at(row, "stored_bytes");
-    const double most = least + number_at(row, "stored_bytes");
-    MEMCTL_TEXT(warning, TEXT_SIZE);
+    const double least = passed * (loop->n_loaded + loop->n_stored);
+    const double most = least + passed * loop->n_allocated;
 
-    memctl_text_add(&warning,
-                    "the controllers counted %.3g times the bytes that %s loaded and stored; see "
-                    "'papi_memctl check'",
-                    counted / least, text_at(row, "name"));
     if (counted < least * (1 - DOUBTFUL_ERROR) || counted > most * (1 + DOUBTFUL_ERROR))
-        warn(run, &warning);
+        warn(run, json_sprintf("the controllers counted %.3g times the bytes that %s loaded and "
+                               "stored; see 'papi_memctl check'",
+                               counted / least, loop->name));
 }
 
 /* The run before the count leaves the caches as the counted one will, so write-backs even out. */
 static int measure_loop(struct peak_run *run, const struct loop *loop)
 {
-    if (run->is_text)
-        printf("%-6s", loop->name);
-    else
-        complain("running %s on %zu core%s", loop->name, run->cores.n, plural(run->cores.n));
-    fflush(stdout);
+    if (!run->is_text)
+        complain("running %s on %zu core%s", loop->name, run->n_cpus, plural(run->n_cpus));
     team_run(&run->team, loop, WARM_UP_SECONDS);
-
-    const bool has_begun = counting_read(&run->counting, &run->before);
-    const double passed = has_begun ? team_run(&run->team, loop, LOOP_SECONDS) : 0;
-
-    if (!has_begun || !counting_read(&run->counting, &run->after))
+    if (!meter_begin(&run->meter))
         return FAIL(EXIT_NO, "cannot count: %s", memctl_reason());
-    sample_subtract(&run->after, &run->before, &run->difference);
 
-    const json_t *row = results_add(run->results, &run->counting, &run->difference, loop, passed);
+    const struct effort effort = team_run(&run->team, loop, LOOP_SECONDS);
 
-    compare_with_arithmetic(run, row);
+    if (!meter_end(&run->meter))
+        return FAIL(EXIT_NO, "cannot count: %s", memctl_reason());
+    if (effort.cpu_share < LEAST_CPU_SHARE)
+        return FAIL(EXIT_NO,
+                    "the loops had their CPUs for only %.0f%% of the time, which would not reach "
+                    "the peak; use an idle node, without a CPU quota",
+                    100 * effort.cpu_share);
+
+    const json_t *row = results_add(run->results, &run->meter, loop, effort.passed);
+
+    compare_with_arithmetic(run, loop, effort.passed, number_at(row, "total_bytes"));
     if (run->is_text)
         results_print_loop(row);
-    return EXIT_YES;
-}
-
-static int save(const struct peak_run *run)
-{
-    const char *path = run->path;
-
-    if (empty_file(run->output, path) != EXIT_YES)
-        return EXIT_NO;
-    if (json_dumpfd(run->results, run->output, JSON_INDENT(2) | JSON_REAL_PRECISION(12)) != 0 ||
-        !write_all(run->output, "\n", 1))
-        return FAIL(EXIT_NO, "cannot write '%s': %s", path, strerror(errno));
     return EXIT_YES;
 }
 
@@ -215,12 +193,20 @@ static int conclude(const struct peak_run *run)
     if (number_at(run->results, "peak_bandwidth") < 1)
         return FAIL(EXIT_NO,
                     "the controllers counted none of the loops' traffic; see 'papi_memctl check'");
-    if (run->is_text || run->output < 0)
+    if (run->is_text || !run->path)
         print_report(json_incref(run->results), !run->is_text, results_print_end);
     fflush(stdout);
     FOR_EACH (warning, json_object_get(run->results, "warnings"))
         complain("%s", json_string_value(warning));
-    return run->output >= 0 ? save(run) : EXIT_YES;
+
+    char *remembered = peak_remember(run->results, run->core);
+
+    if (remembered && run->is_text)
+        printf("\nRemembered for 'papi_memctl record' on this kind of machine, in\n%s\n",
+               remembered);
+    free(remembered);
+    fflush(stdout);
+    return run->path ? peak_save(run->results, run->path) : EXIT_YES;
 }
 
 static json_t *start_results(const struct memctl *core)
@@ -238,33 +224,25 @@ static json_t *start_results(const struct memctl *core)
 
 static int measure_machine(const struct memctl *core, const struct options *options)
 {
-    struct peak_run *run = allocate(sizeof(*run));
+    const bool is_to_stdout = options->output && strcmp(options->output, "-") == 0;
+    struct peak_run run = {
+        .core = core,
+        .is_text = options->format == FORMAT_TEXT && !is_to_stdout,
+        .path = is_to_stdout ? NULL : expand_path(options->output),
+        .team = {.chunk = ARRAY_GRAIN, .overrides_policy = true},
+        .results = start_results(core),
+    };
+    int status = prepare(&run);
 
-    run->options = options;
-    run->is_text =
-        options->format == FORMAT_TEXT && !(options->output && strcmp(options->output, "-") == 0);
-    run->path = expand_path(options->output);
-    run->output = -1;
-    run->selection.core = core;
-    run->results = start_results(core);
-
-    int status = prepare(run);
-
-    /* Load, copy and triad are the loops that load something. */
-    for (size_t i = 0; i < N_LOOPS && status == EXIT_YES; i++)
-        if (loops[i].n_loaded > 0)
-            status = measure_loop(run, &loops[i]);
+    for (size_t i = 0; i < MEMCTL_COUNT(loops) && status == EXIT_YES; i++)
+        status = measure_loop(&run, loops[i]);
+    team_end(&run.team);
     if (status == EXIT_YES)
-        status = conclude(run);
-    if (run->output >= 0)
-        close(run->output);
-    team_end(&run->team);
-    counting_close(&run->counting);
-    selection_free(&run->selection);
-    json_decref(run->results);
-    free(run->cores.cpus);
-    free(run->path);
-    free(run);
+        status = conclude(&run);
+    meter_close(&run.meter);
+    json_decref(run.results);
+    free(run.cpus);
+    free(run.path);
     return status;
 }
 
@@ -275,10 +253,11 @@ static int run_peak(const struct options *options)
 
 static const struct option_row peak_options[] = {
     JSON_OPTION,
-    {"output", 'o', "FILE", "save the JSON in FILE; %h is the host's name, as for stat",
+    {"output", 'o', "FILE",
+     "save the JSON in FILE too, for --peak; %h is the host's name, as for stat",
      .text = &given.output},
     {"size", 0, "MIB", "of each core's three arrays (default: 8 times its share of cache)",
-     .number = &size_mib, .most = 1 << 20, .unit = "MiB"},
+     .number = &size_mib, .most = LARGEST_ARRAY_MIB, .unit = "MiB"},
     {.name = NULL},
 };
 
@@ -289,9 +268,11 @@ const struct command peak_command = {
     .run = run_peak,
     .usage =
         "Usage: papi_memctl peak [--json] [-o FILE] [--size MIB]\n"
-        "Run load, copy and triad loops on all cores at once, each on its own node's memory, and\n"
-        "show the bandwidth that the controllers count, for each socket and in all. The highest\n"
-        "is the peak, of which 'stat --peak FILE' and 'report --peak FILE' show shares.\n",
-    .examples = "  papi_memctl peak -o peak.json\n"
+        "Run load, copy, triad and update loops on all cores at once, each on its own node's\n"
+        "memory, and show the bandwidth that the controllers count, for each socket and in all.\n"
+        "The highest is the peak. It is remembered for this kind of machine, and 'record' stores\n"
+        "it with each run. It takes the whole of an idle node.\n",
+    .examples = "  papi_memctl peak\n"
+                "  papi_memctl peak -o peak.json\n"
                 "  papi_memctl report --peak peak.json run.*.json\n",
 };

@@ -3,84 +3,77 @@
 
 #include <math.h>
 
+#include "common/columns.h"
+
 /* ---- JSON ---- */
-
-static double bytes_at(const struct counting *counting, const struct sample *sample,
-                       struct memctl_location location)
-{
-    double bytes = 0;
-
-    for (size_t i = 0; i < counting->selection->n_quantities; i++)
-        bytes +=
-            sample_value(counting, sample, &counting->selection->quantities[i], location).number;
-    return bytes;
-}
-
-static json_t *event_value(const struct counting *counting, const struct sample *sample,
-                           const char *name)
-{
-    const struct quantity *quantity = selection_find(counting->selection, name);
-
-    return quantity
-               ? json_integer(sample_value(counting, sample, quantity, MEMCTL_EVERYWHERE).count)
-               : json_null();
-}
 
 static void raise_peak(json_t *entry, double bandwidth)
 {
     put(entry, "peak_bandwidth", json_real(fmax(bandwidth, number_at(entry, "peak_bandwidth"))));
 }
 
-const json_t *results_add(json_t *results, const struct counting *counting,
-                          const struct sample *sample, const struct loop *loop, double passed)
+const json_t *results_add(json_t *results, const struct meter *meter, const struct loop *loop,
+                          double passed)
 {
-    const double bytes = bytes_at(counting, sample, MEMCTL_EVERYWHERE);
+    const struct traffic all = meter_at(meter, MEMCTL_EVERYWHERE);
+    json_t *row = json_pack("{s:s, s:f}", "name", loop->name, "seconds", all.seconds);
     json_t *sockets = json_array();
     json_t *socket = NULL;
 
     FOR_EACH (socket, json_object_get(results, "sockets")) {
-        struct memctl_location location = MEMCTL_EVERYWHERE;
+        const int number = (int)number_at(socket, "socket");
+        const struct traffic own = meter_at(meter, memctl_location_of(number, MEMCTL_ANY));
+        const double bandwidth = (own.read + own.written) / own.seconds;
 
-        location.socket = (int)number_at(socket, "socket");
-
-        const double bandwidth = bytes_at(counting, sample, location) / sample->seconds;
-
-        json_array_append_new(sockets, json_pack("{s:i, s:f}", "socket", location.socket,
-                                                 "total_bandwidth", bandwidth));
+        json_array_append_new(
+            sockets, json_pack("{s:i, s:f}", "socket", number, "total_bandwidth", bandwidth));
         raise_peak(socket, bandwidth);
     }
-    raise_peak(results, bytes / sample->seconds);
-
-    json_t *row = json_pack("{s:s, s:f}", "name", loop->name, "seconds", sample->seconds);
-
     put(row, "loaded_bytes", json_integer(llround(passed * loop->n_loaded)));
     put(row, "stored_bytes", json_integer(llround(passed * loop->n_stored)));
-    put(row, "read_bytes", event_value(counting, sample, "READ_BYTES"));
-    put(row, "write_bytes", event_value(counting, sample, "WRITE_BYTES"));
-    put(row, "total_bytes", json_integer(llround(bytes)));
-    put(row, "total_bandwidth", json_real(bytes / sample->seconds));
+    put(row, "read_bytes", meter->has_only_total ? json_null() : json_integer(llround(all.read)));
+    put(row, "write_bytes",
+        meter->has_only_total ? json_null() : json_integer(llround(all.written)));
+    put(row, "total_bytes", json_integer(llround(all.read + all.written)));
+    put(row, "total_bandwidth", json_real((all.read + all.written) / all.seconds));
     put(row, "sockets", sockets);
+    raise_peak(results, number_at(row, "total_bandwidth"));
     json_array_append_new(json_object_get(results, "loops"), row);
     return row;
 }
 
 /* ---- Text ---- */
 
-static void print_rate(double bandwidth)
+/* Starts a row of the table, which has a column for each of these sockets. */
+static struct columns start_row(const json_t *sockets, const char *label)
 {
-    MEMCTL_TEXT(cell, 32);
+    const size_t n = json_array_size(sockets) + 3;
+    struct column *at = allocate(n * sizeof(*at));
+    struct columns table = {stdout, .at = at, .n = n};
 
-    add_scaled(&cell, bandwidth, "B/s");
-    printf(" %12s", cell.data);
+    at[0] = (struct column){.width = 6, .is_left = true};
+    for (size_t i = 1; i < n; i++)
+        at[i] = (struct column){.width = i + 1 < n ? 11 : 19, .unit = "B/s"};
+    columns_text(&table, label);
+    return table;
 }
 
-static void print_rates(const json_t *row, const char *key)
+static void end_row(struct columns *table)
 {
+    columns_end_row(table, NULL);
+    free((void *)table->at);
+    fflush(stdout);
+}
+
+static struct columns print_rates(const json_t *row, const char *label, const char *key)
+{
+    struct columns table = start_row(json_object_get(row, "sockets"), label);
     const json_t *socket = NULL;
 
     FOR_EACH (socket, json_object_get(row, "sockets"))
-        print_rate(number_at(socket, key));
-    print_rate(number_at(row, key));
+        columns_value(&table, json_object_get(socket, key));
+    columns_value(&table, json_object_get(row, key));
+    return table;
 }
 
 void results_print_start(const json_t *results)
@@ -89,35 +82,38 @@ void results_print_start(const json_t *results)
     MEMCTL_TEXT(size, 32);
 
     add_scaled(&size, number_at(results, "array_bytes"), "B");
-    printf("%s (%s): %.0f core%s, each with %d arrays of %s\n\n%-6s",
-           text_at(results, "controller"), text_at(results, "machine"), number_at(results, "cores"),
-           plural((size_t)number_at(results, "cores")), N_ARRAYS, size.data, "loop");
+    printf("%s (%s): %.0f core%s, each with %d arrays of %s\n\n", text_at(results, "controller"),
+           text_at(results, "machine"), number_at(results, "cores"),
+           plural((size_t)number_at(results, "cores")), N_ARRAYS, size.data);
+
+    struct columns table = start_row(json_object_get(results, "sockets"), "loop");
+
     FOR_EACH (socket, json_object_get(results, "sockets")) {
         MEMCTL_TEXT(heading, 32);
 
         memctl_text_add(&heading, "socket %.0f", number_at(socket, "socket"));
-        printf(" %12s", heading.data);
+        columns_text(&table, heading.data);
     }
-    printf(" %12s %20s\n", "all", "loads and stores");
-    fflush(stdout);
+    columns_text(&table, "all");
+    columns_text(&table, "loads and stores");
+    end_row(&table);
 }
 
 void results_print_loop(const json_t *row)
 {
-    print_rates(row, "total_bandwidth");
-    fputs("        ", stdout);
-    print_rate((number_at(row, "loaded_bytes") + number_at(row, "stored_bytes")) /
-               number_at(row, "seconds"));
-    putchar('\n');
+    struct columns table = print_rates(row, text_at(row, "name"), "total_bandwidth");
+
+    columns_number(&table, (number_at(row, "loaded_bytes") + number_at(row, "stored_bytes")) /
+                               number_at(row, "seconds"));
+    end_row(&table);
 }
 
 void results_print_end(const json_t *results)
 {
+    struct columns table = print_rates(results, "peak", "peak_bandwidth");
     const json_t *note = NULL;
 
-    printf("%-6s", "peak");
-    print_rates(results, "peak_bandwidth");
-    putchar('\n');
+    end_row(&table);
     FOR_EACH (note, json_object_get(results, "notes"))
         print_wrapped(stdout, 0, 0, json_string_value(note));
 }

@@ -157,25 +157,6 @@ static void print_contents(FILE *file, const struct textfile *contents)
 /* ---- The file ---- */
 
 /* The collector reads only names that end in .prom, which the temporary one does not. */
-static bool replace(const char *path, const char *bytes, size_t size)
-{
-    char *temporary = allocate(strlen(path) + sizeof(".XXXXXX"));
-
-    stpcpy(stpcpy(temporary, path), ".XXXXXX");
-
-    const int fd = mkostemp(temporary, O_CLOEXEC);
-    const bool is_written = fd >= 0 && fchmod(fd, 0644) == 0 && write_all(fd, bytes, size);
-    const bool is_replaced =
-        fd >= 0 && close(fd) == 0 && is_written && rename(temporary, path) == 0;
-    const int error = errno;
-
-    if (fd >= 0 && !is_replaced)
-        unlink(temporary);
-    free(temporary);
-    errno = error;
-    return is_replaced;
-}
-
 int textfile_replace(const struct textfile *contents, const char *path)
 {
     struct stat old;
@@ -191,7 +172,7 @@ int textfile_replace(const struct textfile *contents, const char *path)
     print_contents(file, contents);
     fclose(file);
 
-    const int status = replace(path, must(bytes), size)
+    const int status = replace_file(path, must(bytes), size, 0644)
                            ? EXIT_YES
                            : FAIL(EXIT_BAD_INPUT, "cannot write '%s': %s", path, strerror(errno));
 

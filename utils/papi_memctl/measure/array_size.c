@@ -1,28 +1,17 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-#include "measure/memory_limit.h"
+#include "measure/array_size.h"
 
-#include <stdio.h>
-#include <stdlib.h>
+#include <math.h>
 #include <string.h>
 
 #include "base/sysfs.h"
+#include "common/message.h"
+#include "measure/loops.h"
 
-size_t largest_cache_of(int cpu)
-{
-    size_t largest = 0;
-    char kib[32];
-
-    for (int i = 0;
-         memctl_sysfs_read(kib, sizeof(kib), "/sys/devices/system/cpu/cpu%d/cache/index%d/size",
-                           cpu, i) == MEMCTL_OK;
-         i++) {
-        const size_t size = strtoul(kib, NULL, 10) << 10;
-
-        if (size > largest)
-            largest = size;
-    }
-    return largest;
-}
+enum {
+    MIB = 1 << 20,
+    LEAST_CACHES_PER_ARRAY = 4,
+};
 
 /* What follows `label` in the first line that has it, or NULL.  `line` holds the result. */
 static char *find_in_file(const char *path, const char *label, char line[MEMCTL_PATH_SIZE])
@@ -61,7 +50,7 @@ static size_t within_cgroup(size_t bytes, const char *label, const char *mount, 
     return bytes;
 }
 
-size_t memory_available(void)
+static size_t memory_available(void)
 {
     char line[MEMCTL_PATH_SIZE];
     const char *kib = find_in_file("/proc/meminfo", "MemAvailable:", line);
@@ -69,4 +58,27 @@ size_t memory_available(void)
 
     bytes = within_cgroup(bytes, "0::", "/sys/fs/cgroup", "memory.max");
     return within_cgroup(bytes, ":memory:", "/sys/fs/cgroup/memory", "memory.limit_in_bytes");
+}
+
+size_t array_size_within_memory(double wanted, size_t n_threads)
+{
+    const size_t most = memory_available() / 2 / N_ARRAYS / n_threads;
+
+    return (size_t)fmin(wanted, (double)most) / ARRAY_GRAIN * ARRAY_GRAIN;
+}
+
+int array_size_choose(int asked_mib, double wanted, size_t n_threads, size_t cache, size_t *size)
+{
+    const double asked = (double)asked_mib * MIB;
+
+    *size = array_size_within_memory(asked_mib ? asked : wanted, n_threads);
+    if ((double)*size < asked)
+        return FAIL(EXIT_BAD_INPUT,
+                    "the arrays would take over half of the free memory; use --size %zu or less",
+                    *size / MIB);
+    if (*size == 0 || *size / LEAST_CACHES_PER_ARRAY < cache)
+        return FAIL(asked_mib ? EXIT_BAD_INPUT : EXIT_NO,
+                    "arrays of %zu KiB would stay in a thread's %zu KiB of cache; %s", *size >> 10,
+                    cache >> 10, asked_mib ? "choose a larger --size" : "free some memory");
+    return EXIT_YES;
 }

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+#include "measure/meter.h"
+
+bool meter_open(struct meter *meter, const struct memctl *core, enum split split)
+{
+    meter->selection = (struct selection){.core = core};
+    if (selection_add_bytes(&meter->selection) != EXIT_YES ||
+        !counting_open(&meter->counting, &meter->selection, split))
+        return false;
+    meter->has_only_total = meter->selection.n_quantities == 1;
+    meter->rotation = meter->counting.rotation;
+    return counting_start(&meter->counting);
+}
+
+bool meter_begin(struct meter *meter)
+{
+    return counting_reset(&meter->counting);
+}
+
+bool meter_end(struct meter *meter)
+{
+    return counting_read(&meter->counting, &meter->sample);
+}
+
+struct traffic meter_at(const struct meter *meter, struct memctl_location at)
+{
+    struct traffic traffic = {.seconds = meter->sample.seconds, .is_counted = true};
+
+    for (size_t i = 0; i < meter->selection.n_quantities; i++) {
+        const struct value value =
+            sample_value(&meter->counting, &meter->sample, &meter->selection.quantities[i], at);
+
+        *(i == 0 ? &traffic.read : &traffic.written) = value.number;
+        traffic.is_counted &= has_number(value);
+    }
+    return traffic;
+}
+
+void meter_close(struct meter *meter)
+{
+    counting_close(&meter->counting);
+    selection_free(&meter->selection);
+}

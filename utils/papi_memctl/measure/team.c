@@ -1,0 +1,193 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+#include "measure/team.h"
+
+#include <errno.h>
+#include <linux/mempolicy.h>
+#include <pthread.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "common/message.h"
+
+struct worker {
+    struct team *team;
+    pthread_t thread;
+    sem_t go;
+    int error; /* errno, if it has no arrays */
+    bool is_local;
+    struct arrays arrays;
+    size_t offset; /* a run goes on where the last one stopped, which the caches hold least of */
+    struct effort effort; /* in the last run */
+};
+
+static void wait_for(sem_t *semaphore)
+{
+    while (sem_wait(semaphore) != 0 && errno == EINTR)
+        continue;
+}
+
+static bool make_arrays(struct arrays *arrays, size_t size)
+{
+    char *memory =
+        mmap(NULL, N_ARRAYS * size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    if (memory == MAP_FAILED)
+        return false;
+    /* Page-table walks would be traffic too. */
+    madvise(memory, N_ARRAYS * size, MADV_HUGEPAGE);
+    /* The first write places a page. */
+    store_loop.pass(&(struct arrays){{memory}, N_ARRAYS * size});
+    arrays->size = size;
+    for (size_t i = 0; i < N_ARRAYS; i++)
+        arrays->at[i] = memory + i * size;
+    return true;
+}
+
+static bool is_in_own_node(const void *address)
+{
+    unsigned int own_node = 0;
+    int node = -1;
+
+    return syscall(SYS_getcpu, NULL, &own_node, NULL) == 0 &&
+           syscall(SYS_get_mempolicy, &node, NULL, 0, address, MPOL_F_NODE | MPOL_F_ADDR) == 0 &&
+           node == (int)own_node;
+}
+
+static double cpu_ns(void)
+{
+    struct timespec time = {0, 0};
+
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return (double)time.tv_sec * 1e9 + (double)time.tv_nsec;
+}
+
+static void run_loop(struct worker *worker)
+{
+    const struct team *team = worker->team;
+    const double cpu_before = cpu_ns();
+    const uint64_t start = memctl_now();
+    size_t offset = worker->offset;
+    uint64_t passed = 0;
+
+    for (; passed < team->size || !atomic_load(&team->is_time_up); passed += team->chunk) {
+        struct arrays chunk = {.size = team->chunk};
+
+        for (size_t i = 0; i < N_ARRAYS; i++)
+            chunk.at[i] = (char *)worker->arrays.at[i] + offset;
+        team->loop->pass(&chunk);
+        offset = (offset + team->chunk) % team->size;
+    }
+    worker->offset = offset;
+    worker->effort = (struct effort){(double)passed,
+                                     (cpu_ns() - cpu_before) / (double)(memctl_now() - start + 1)};
+}
+
+static void *work(void *context)
+{
+    struct worker *worker = context;
+    struct team *team = worker->team;
+
+    if (team->overrides_policy)
+        syscall(SYS_set_mempolicy, MPOL_LOCAL, NULL, 0);
+    worker->error = make_arrays(&worker->arrays, team->size) ? 0 : errno;
+    worker->is_local = worker->error == 0 && is_in_own_node(worker->arrays.at[0]);
+    for (;;) {
+        sem_post(&team->done);
+        wait_for(&worker->go);
+        if (!team->loop)
+            break;
+        run_loop(worker);
+    }
+    if (worker->error == 0)
+        munmap(worker->arrays.at[0], N_ARRAYS * team->size);
+    return NULL;
+}
+
+/* Returns 0 or an error number. */
+static int start_worker(struct worker *worker, size_t cpu)
+{
+    const size_t size = CPU_ALLOC_SIZE(cpu + 1);
+    cpu_set_t *only = allocate(size);
+    pthread_attr_t attributes;
+
+    sem_init(&worker->go, 0, 0);
+    CPU_SET_S(cpu, size, only);
+    pthread_attr_init(&attributes);
+
+    int error = pthread_attr_setaffinity_np(&attributes, size, only);
+
+    if (error == 0)
+        error = pthread_create(&worker->thread, &attributes, work, worker);
+    pthread_attr_destroy(&attributes);
+    free(only);
+    return error;
+}
+
+static void wait_for_all(struct team *team)
+{
+    for (size_t i = 0; i < team->n_workers; i++)
+        wait_for(&team->done);
+}
+
+static void release_all(struct team *team, const struct loop *loop)
+{
+    team->loop = loop;
+    for (size_t i = 0; i < team->n_workers; i++)
+        sem_post(&team->workers[i].go);
+}
+
+bool team_start(struct team *team, const int *cpus, size_t n)
+{
+    team->workers = allocate(n * sizeof(*team->workers));
+    sem_init(&team->done, 0, 0);
+    for (size_t i = 0; i < n; i++) {
+        team->workers[i].team = team;
+
+        const int error = start_worker(&team->workers[i], (size_t)cpus[i]);
+
+        if (error != 0) {
+            memctl_set_reason_errno(error, "cannot start a thread on CPU %d", cpus[i]);
+            return false;
+        }
+        team->n_workers++;
+    }
+    wait_for_all(team);
+    for (size_t i = 0; i < n; i++)
+        if (team->workers[i].error != 0) {
+            memctl_set_reason_errno(team->workers[i].error, "cannot allocate arrays of %zu KiB",
+                                    team->size >> 10);
+            return false;
+        }
+    return true;
+}
+
+bool team_is_local(const struct team *team, size_t thread)
+{
+    return team->workers[thread].is_local;
+}
+
+struct effort team_run(struct team *team, const struct loop *loop, double seconds)
+{
+    struct effort sum = {0, 0};
+
+    atomic_store(&team->is_time_up, seconds <= 0);
+    release_all(team, loop);
+    memctl_sleep((uint64_t)(seconds * 1e9));
+    atomic_store(&team->is_time_up, true);
+    wait_for_all(team);
+    for (size_t i = 0; i < team->n_workers; i++) {
+        sum.passed += team->workers[i].effort.passed;
+        sum.cpu_share += team->workers[i].effort.cpu_share / (double)team->n_workers;
+    }
+    return sum;
+}
+
+void team_end(struct team *team)
+{
+    release_all(team, NULL);
+    for (size_t i = 0; i < team->n_workers; i++)
+        pthread_join(team->workers[i].thread, NULL);
+    free(team->workers);
+}
