@@ -17,9 +17,8 @@ my $OLD   = 'tests/data/peak-1.0.0';
 my $stat  = 'papi_memctl stat --json -o - --peak';
 my $guest = boot(
     'snbep', { OUT => $out, TRAFFIC => 'guest', NODES => 1, LLC_KIB => 256 },
-    peak => 'echo peak >/proc/sys/kernel/hostname; papi_memctl peak -o /out/%h.json; s=$?; '
-      . 'cp ~/.cache/papi_memctl/* /out/remembered; exit $s',
-    run    => "papi_memctl stat --json -o /out/run.json -- sleep 0.1",
+    peak   => 'echo peak >/proc/sys/kernel/hostname; papi_memctl peak -o /out/%h.json',
+    run    => 'papi_memctl stat --json -o /out/run.json -- sleep 0.1',
     bound  => 'taskset -c 0,1 papi_memctl peak',
     half   => 'taskset -c 0,2 papi_memctl peak',
     cached => 'papi_memctl peak --size 1',
@@ -31,7 +30,7 @@ my $guest = boot(
     full => 'mkdir /tmp/full; echo kept >/tmp/full/p; (ulimit -f 0; HOME= papi_memctl peak -o /tmp/full/p 2>&1) | cat >&2; '
       . 'cat /tmp/full/*',
     blind     => ctl('gain 0') . '; echo kept >/tmp/p; papi_memctl peak -o /tmp/p; s=$?; cat /tmp/p; exit $s',
-    unchanged => 'cmp ~/.cache/papi_memctl/* /out/remembered',
+    in_cache  => 'cmp ~/.cache/papi_memctl/* /out/peak.json',
     old_whole => "$stat $OLD/whole.json true",
     old_part  => "$stat $OLD/two-of-four-cores.json true",
 );
@@ -57,7 +56,6 @@ subtest 'a whole, idle node' => sub {
     my ($best) = sort { $b <=> $a } map { $_->{total_bandwidth} } @{ $peak->{loops} };
     is $peak->{peak_bandwidth}, $best, 'the peak is the best loop';
     near $_->{peak_bandwidth}, $best / 2, 0.02, "socket $_->{socket} has half" for @{ $peak->{sockets} };
-    is slurp("$out/remembered"), slurp("$out/peak.json"), q{it is remembered in the user's cache};
 
     my $job = cli_json(qw(report --peak), "$out/peak.json", "$out/run.json")->{job};
     near $job->{peak_share}, 100 * $job->{total_bytes} / $job->{seconds} / $best, 1e-6, 'report takes the file';
@@ -69,7 +67,7 @@ subtest 'what is no peak' => sub {
     like outcome('quota'),  qr/^1 .*had their CPUs for only \d+%/,      'a CPU quota';
     like outcome('cached'), qr/^2 .*would stay in/,                     'small arrays';
     like outcome('blind'),  qr/^1 .*counted none.*^kept$/ms, 'counters that see nothing, and the old file stays';
-    is $guest->{unchanged}{status}, 0, 'none of them is remembered';
+    is $guest->{in_cache}{status}, 0, q{the user's cache still holds the whole node's peak};
 };
 
 subtest 'the file' => sub {
