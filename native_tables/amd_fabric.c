@@ -27,7 +27,7 @@ enum {
 #define FABRIC_BOX \
     .name = "df", .label = "DRAM channel", .pmu = "amd_df", .prefix = "DF_", .unnumbered = true, \
     .counters = 0x0f, .top_rate = 6400, .rise_bits = 48, .read_gap_ms = 3600 * 1000, \
-    .mask_field = UMASK, .n_fields = FIELDS
+    .timer = MEMCTL_AMD_TIMER, .mask_field = UMASK, .n_fields = FIELDS
 
 /* clang-format on */
 

@@ -26,6 +26,7 @@ static const struct memctl_field fields[FIELDS] = {
  */
 enum {
     LINE_RATE = 12800 * 16 / 64,
+    DDR4_LINE_RATE = LINE_RATE / 2,
     REQUEST_RATE = 8 * LINE_RATE
 };
 
@@ -55,8 +56,8 @@ static const struct memctl_event events[] = {
 };
 
 static const struct memctl_rule rules[] = {
-    {.when = {{EVENT, 0x01}}, .top_rate = LINE_RATE},
-    {.when = {{EVENT, 0x02}}, .top_rate = LINE_RATE},
+    {.when = {{EVENT, 0x01}}, .top_rate = DDR4_LINE_RATE},
+    {.when = {{EVENT, 0x02}}, .top_rate = DDR4_LINE_RATE},
     {.only = 0},
 };
 
@@ -68,10 +69,7 @@ static const struct memctl_box_type imc = {
     .unnumbered = true,
     .counters = 0x1f,
     .top_rate = REQUEST_RATE,
-    /* The counters have 32 bits, and the driver reads them every 5 s. */
-    .read_gap_ms = 1000,
-    .read_limit =
-        "Above 55 GB/s in one direction, the count is short unless it is read every second.",
+    .wrap_ms = 2500, /* the counters have 32 bits, and the driver reads them only every 5 s */
     .allowed = {MEMCTL_BITS(7, 0)},
     .listed_only = true,
     .fields = fields,

@@ -119,6 +119,8 @@ struct memctl_channel_alias {
 
 /* ---- Boxes ---- */
 
+#define MEMCTL_AMD_TIMER "amd_uncore/parameters/update_interval"
+
 enum memctl_memory {
     MEMCTL_DDR,
     MEMCTL_HBM,
@@ -147,8 +149,10 @@ struct memctl_box_type {
     uint32_t spare_boxes;      /* mask of the PMUs that are seldom channels, if all `boxes` exist */
     /* The bits of word 0 that choose one of `boxes` channels, which share the PMU's counters. */
     uint64_t channel_bits;
-    uint32_t read_gap_ms;   /* no counter wraps between reads this far apart; 0 for no limit */
-    const char *read_limit; /* a sentence on a wrap that nothing can detect, for descriptions */
+    uint32_t read_gap_ms; /* no counter wraps between reads this far apart; 0 for no limit */
+    uint32_t wrap_ms;     /* the same where no wrap can be detected, so that a thread must read */
+    const char *timer; /* a parameter that the driver has only if a timer reads: its period in ms */
+    bool saturates;    /* a counter stops at 2^48 - 1, unless the driver rewinds it in time */
 
     uint64_t allowed[MEMCTL_WORDS]; /* bits that an encoding may set; none: the kernel's formats */
     uint64_t always;                /* bits of word 0 that are set in every encoding */

@@ -61,20 +61,22 @@ static const struct memctl_event events[] = {
 /* Per microsecond, at 12,800 MT/s on 8 bytes: room for overclocked memory. */
 enum {
     CAS_RATE = 12800 / 8,
-    ANY_RATE = 6400 /* each event is a clock, or happens at most once in a clock */
+    DATA_SLOT_RATE = 12800, /* it can count twice in a clock */
+    ANY_RATE = 6400         /* each other event is a clock, or happens at most once in a clock */
 };
 
 static const struct memctl_rule rules[] = {
     {.when = {{EVENT, 0x0a}}, .top_rate = CAS_RATE},
+    {.when = {{EVENT, 0x14}}, .top_rate = DATA_SLOT_RATE},
     {.only = 0},
 };
 
-/* Half the 47 bits that the driver keeps of a rise last three hours at the top rate. */
+/* Half the 47 bits that the driver keeps of a rise last 90 minutes at the highest rate. */
 #define UMC_BOX                                                                                    \
     .name = "umc", .label = "UMC channel", .pmu = "amd_umc", .prefix = "UMC_", .counters = 0x0f,   \
-    .top_rate = ANY_RATE, .rise_bits = 47, .read_gap_ms = 3600 * 1000,                             \
-    .numbered_across_sockets = true, .allowed = {MEMCTL_BITS(9, 0)}, .fields = fields,             \
-    .n_fields = FIELDS, .rules = rules, .events = events
+    .top_rate = ANY_RATE, .rise_bits = 47, .read_gap_ms = 3600 * 1000, .saturates = true,          \
+    .timer = MEMCTL_AMD_TIMER, .numbered_across_sockets = true, .allowed = {MEMCTL_BITS(9, 0)},    \
+    .fields = fields, .n_fields = FIELDS, .rules = rules, .events = events
 
 static const struct memctl_box_type umc = {UMC_BOX, .boxes = 12};
 static const struct memctl_box_type zen6_umc = {UMC_BOX, .boxes = 16};

@@ -84,7 +84,9 @@ struct memctl_kind {
     const struct memctl_box_type *type;
     const char *pmu; /* the type's `pmu` or `other_pmu`, whichever this kernel uses */
     uint64_t allowed[MEMCTL_WORDS];
-    uint64_t rotation_ns; /* how long the kernel lets one multiplexed pass run */
+    uint64_t dropped[MEMCTL_WORDS]; /* the bits that the kernel's format/ folder lacks */
+    bool has_timer;                 /* the driver reads the counters before they can wrap */
+    uint64_t rotation_ns;           /* how long the kernel lets one multiplexed pass run */
     struct memctl_term *terms;
     size_t n_terms;
     struct memctl_pmu_alias *aliases;

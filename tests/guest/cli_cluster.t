@@ -50,8 +50,8 @@ my $guest = boot(
       . '--collector.textfile.directory=/tmp/text --web.listen-address=127.0.0.1:9100 & '
       . 'until exec 3<>/dev/tcp/127.0.0.1/9100; do kill -0 $! || exit; sleep 0.3; done; '
       . q{printf 'GET /metrics HTTP/1.0\r\n\r\n' >&3; cat <&3; kill $!},
-    torn => join('; ', "grep faults_total $file | tail -n 1", ctl('tear 0 0 0'),
-        'until grep -q torn /tmp/log; do sleep 0.05; done', 'sleep 0.3', await('memctl_counting 1'),
+    jump => join('; ', "grep faults_total $file | tail -n 1", ctl('add 0 0 0 0x10000000000'),
+        'until grep -q jumped /tmp/log; do sleep 0.05; done', 'sleep 0.3', await('memctl_counting 1'),
         ctl('traffic 1 0'), await('memctl_read.*socket="1",channel="3"} 64064'), "cat $file"),
     ended => 'p=$(cat /tmp/pid); kill $p; while grep -qs "State:.[RSD]" /proc/$p/status; do sleep 0.1; done; '
       . "cat $file; stat -c '# %a %n' /tmp/text/*; cat /tmp/log >&2",
@@ -104,8 +104,8 @@ subtest '--prometheus' => sub {
     is_deeply bytes_of('counting'), expected(0, $labels), 'then it counts each channel, and has no sums';
     is_deeply bytes_of('scraped'), expected(0, 'channel="%2$d",socket="%1$d"'), 'node_exporter serves that';
     is series('scraped')->{node_textfile_scrape_error}, 0, 'without an error';
-    is_deeply bytes_of('torn'), expected(1, $labels), 'after a torn read no counter jumps, and all go on';
-    my ($before, $after) = $guest->{torn}{stdout} =~ /^memctl_faults_total (\d+)/mg;
+    is_deeply bytes_of('jump'), expected(1, $labels), 'after a fault no series jumps, and all go on';
+    my ($before, $after) = $guest->{jump}{stdout} =~ /^memctl_faults_total (\d+)/mg;
     is $after, $before + 1, 'the fault is counted';
     is series('ended')->{memctl_counting}, 0, 'the last file says that counting has ended';
     is_deeply [ $guest->{ended}{stdout} =~ m{^# (\d+ /.*)}mg ], ["644 $file"], 'it is alone, and anyone can read it';

@@ -86,16 +86,6 @@ subtest 'a controller that has only a total' => sub {
     like $guest->{stat}{stdout}, qr/\A(?!.*>read<).*>total</s, 'and its plot has one line';
 };
 
-# Between two of the driver's polls, 5 s apart, 1,000 reads a microsecond wrap 32 bits.
-long_subtest 'a client above 55 GB/s' => sub {
-    my $guest = boot(
-        'client', {},
-        stat => "$stat --json -e READS sh -c " . quote(ctl('rate 1000 0') . '; sleep 6; ' . ctl('reset'))
-          . '; cat /proc/mcsim/totals',
-    );
-    is counts(totals($guest->{stat}))->{READS}, ($guest->{stat}{stdout} =~ /reads=(\d+)/)[0], 'loses nothing';
-};
-
 long_subtest 'a controller that only estimates' => sub {
     my $guest = boot(
         'zen2', {%cache},

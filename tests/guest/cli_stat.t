@@ -75,11 +75,11 @@ my $guest = boot(
     memory => "$stat --json -e READS -I 2 -o /tmp/log & $begun; for n in 20 420; do "
       . 'until (($(wc -l </tmp/log) > n)); do sleep 0.3; done; grep RssAnon /proc/$!/status; done; '
       . 'kill $!; wait; rm /tmp/log',
-    torn => "$stat --json -I 100 -e READS -o /tmp/log sh -c "
-      . quote(join '; ', $begun, ctl('tear 0 0 0'), await('not counted'), 'sleep 0.5')
+    jump => "$stat --json -I 100 -e READS -o /tmp/log sh -c "
+      . quote(join '; ', $begun, ctl('add 0 0 0 0x10000000000'), await('not counted'), 'sleep 0.5')
       . '; cat /tmp/log',
-    torn_text => "$stat sh -c " . quote(ctl('tear 0 0 0')),
-    torn_csv  => "$stat --csv sh -c " . quote(ctl('tear 0 0 0')),
+    jump_text => "$stat sh -c " . quote(ctl('add 0 0 0 0x10000000000')),
+    jump_csv  => "$stat --csv sh -c " . quote(ctl('add 0 0 0 0x10000000000')),
     csv       => "$hostile $german $stat --csv -o - -- =2+3 " . quote($awkward),
     json      => "$german $stat --json -o - true " . quote($awkward),
     comma     => "$german $stat -o /dev/null /usr/bin/printf %.1f 1",
@@ -270,14 +270,14 @@ subtest 'a hard place' => sub {
 };
 
 subtest 'a lost count' => sub {
-    my @records  = records($guest->{torn}{stdout});
+    my @records  = records($guest->{jump}{stdout});
     my $total    = pop @records;
     my $statuses = join q{,}, map { $_->{values}[0]{status} } @records;
     like $statuses, qr/^counted,.*not counted,.*\bcounted$/, 'spoils its interval, not the later ones';
     is_deeply counts($total), { READS => undef }, 'the total is null';
-    like $total->{error},             qr/torn/,                                 'with the reason';
-    like $guest->{torn_text}{stderr}, qr/not counted bytes +READ_BYTES.*torn/s, 'text says so too';
-    like $guest->{torn_csv}{stderr}, qr/,not counted,.*,"[^"]*torn",/m, 'and so does CSV';
+    like $total->{error},             qr/jumped/,                               'with the reason';
+    like $guest->{jump_text}{stderr}, qr/not counted bytes +READ_BYTES.*jumped/s, 'text says so too';
+    like $guest->{jump_csv}{stderr}, qr/,not counted,.*,"[^"]*jumped[^"]*",/m, 'and so does CSV';
 };
 
 subtest 'multiplexing' => sub {

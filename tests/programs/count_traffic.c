@@ -1,9 +1,13 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /*
  * count_traffic COMMAND... -- EVENT... [-- EVENT...]
- * Counts each group of events as one set while the lab's model carries out the commands.  Prints
- * each event, a tab, and its value or the reason why it was refused.
+ * Counts each group of events as one set while the lab's model carries out the commands, of which
+ * a number stands for a sleep of so many seconds.  Prints each event, a tab, and its value or the
+ * reason why it was refused.
  */
+#include <ctype.h>
+#include <unistd.h>
+
 #include "eventset.h"
 #include "lab.h"
 
@@ -36,7 +40,10 @@ static void count(char *const *commands, char *const *events)
         return;
     EVENTSET_MUST(PAPI_start(set));
     for (int i = 0; i < length_of_group(commands); i++)
-        lab_ctl("%s", commands[i]);
+        if (isdigit((unsigned char)commands[i][0]))
+            sleep((unsigned int)strtoul(commands[i], NULL, 10));
+        else
+            lab_ctl("%s", commands[i]);
     EVENTSET_MUST(PAPI_stop(set, values));
     for (int i = 0; i < n_added; i++)
         printf("%s\t%lld\n", added[i], values[i]);

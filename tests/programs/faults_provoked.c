@@ -323,14 +323,25 @@ static void a_pass_never_runs(void)
     close_rival(rival);
 }
 
-/* ---- Torn reads ---- */
+/* ---- Torn reads, and jumps ---- */
+
+#define JUMP "0x10000000000"
 
 static void a_read_is_torn(void)
 {
+    const int set = started(new_set("READS"));
+
+    lab_ctl("traffic 6 1");
+    lab_ctl("tear 1 2 0");
+    tap_is_int(finish(set), 6 * BOXES, "a torn read is repaired");
+}
+
+static void a_counter_jumps(void)
+{
     const int set = started(new_set("READS WRITES"));
 
-    lab_ctl("tear 1 2 0");
-    is_lost(set, "torn", "a read is torn");
+    lab_ctl("add 1 2 0 " JUMP);
+    is_lost(set, "jumped", "a counter jumps");
     recovers(set);
 }
 
@@ -346,24 +357,21 @@ static void a_tear_is_within_the_top_rate(void)
     tap_is_int(value, 6000000000 * BOXES, "a true rise of over 2^32 is counted");
     sleep_ms(200);
     lab_ctl("tear 1 2 0");
-    is_lost(set, "torn", "a tear that the hardware could have counted is found too");
-    MUST(PAPI_reset(set));
-    tap_is_int(finish(set), 0, "  and gone after PAPI_reset");
+    tap_is_int(finish(set), value, "a tear that the hardware could have counted is repaired too");
 }
 
 static void a_shared_counter_is_torn(void)
 {
     const int first = started(attached_set(0, "READS"));
     const int second = started(attached_set(1, "READS"));
+    long long value = -1;
 
     lab_ctl("tear 0 1 0");
-    is_lost(first, "torn", "a read of a shared counter is torn");
-    MUST(PAPI_reset(first));
-    is_lost(second, "torn", "  the other set sees that too");
-    MUST(PAPI_reset(second));
+    MUST(PAPI_read(first, &value));
+    tap_is_int(value, 0, "a torn read of a shared counter is repaired");
     lab_ctl("traffic 6 1");
-    tap_is_int(running_counters(), CHANNELS, "  they go on sharing");
-    tap_is_int(finish(first) + finish(second), 12 * CHANNELS, "  and both count again");
+    tap_is_int(running_counters(), CHANNELS, "  the sets go on sharing");
+    tap_is_int(finish(first) + finish(second), 12 * CHANNELS, "  and both are exact");
 }
 
 /* ---- Descriptors ---- */
@@ -475,8 +483,8 @@ static void papi_shuts_down_after_a_fault(void)
 {
     const int set = started(new_set("READS"));
 
-    lab_ctl("tear 0 0 0");
-    is_lost(set, "torn", "a set is left with a fault");
+    lab_ctl("add 0 0 0 " JUMP);
+    is_lost(set, "jumped", "a set is left with a fault");
     PAPI_shutdown();
 }
 
@@ -495,6 +503,7 @@ int main(void)
     a_pass_starves(1, 300);
     a_pass_never_runs();
     a_read_is_torn();
+    a_counter_jumps();
     a_tear_is_within_the_top_rate();
     a_shared_counter_is_torn();
     descriptors_are_closed();

@@ -121,14 +121,14 @@ static void check_read_gaps(void)
         adopt(memctl_open_target(cases[i].target, &opened), &opened);
         memctl_parse(core->catalog, "READS", &request);
 
-        const uint64_t microseconds = memctl_machine_read_gap_ns(&machine) / MEMCTL_MICROSECOND;
+        const struct memctl_box_type *type = machine.kinds[0].type;
+        const uint64_t microseconds = (type->read_gap_ms + type->wrap_ms) * UINT64_C(1000);
         const uint64_t most = microseconds * request->parts[0].need.choices[0].top_rate;
 
         tap_ok(most > 0 && most < UINT64_C(1) << cases[i].bits,
                "%s: reads cannot wrap within the stated gap", cases[i].target);
         free(request);
     }
-    expect_description("READ_BYTES", "Above 55 GB/s", "programs are told the clients' limit");
 }
 
 int main(void)

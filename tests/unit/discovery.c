@@ -98,7 +98,7 @@ static void check_spare_and_unnamed_boxes(void)
     expect_boxes("0/0=type_6_0@0 0/1=type_6_1@0", "an old kernel's names for the channels count");
     expect_event("uncore_type_6_1/event=6,umask=0xcf/",
                  "UNC_M_CAS_COUNT_SCH1:RD:channel=1 1:0xcf06", "in perf's syntax too");
-    expect_event("uncore_imc_1/config=0x100cf05/", "sets bits 0x1000000",
+    expect_event("uncore_imc_1/config=0x100cf05/", "would drop bits 0x1000000",
                  "without the bits that its generic driver has no format for");
     tap_is_int(discover_intel(UNKNOWN), MEMCTL_ABSENT,
                "on an unlisted CPU, type 6 may be anything");

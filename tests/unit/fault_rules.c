@@ -127,28 +127,94 @@ static void check_false_alarms(void)
     }
 }
 
+#define TEAR (INT64_C(1) << 32)
+#define SPAN (INT64_C(1) << 48)
+
+static int reads_until_tear;
+
 /* The driver makes up for a torn read at the next one, by counting almost all the way round. */
-static void complete_tear(void)
+static void follow_tear(void)
 {
-    fake.groups[0].reading.counts[0] += (UINT64_C(1) << 48) - (UINT64_C(1) << 32);
-    fake.after_read = NULL;
+    reads_until_tear--;
+    if (reads_until_tear == 0)
+        fake.groups[0].reading.counts[0] += TEAR;
+    if (reads_until_tear == -1)
+        fake.groups[0].reading.counts[0] += SPAN - TEAR;
+}
+
+static void tear_after(int n_reads)
+{
+    reads_until_tear = n_reads + 1;
+    fake.after_read = follow_tear;
+    follow_tear();
+}
+
+static void rise_within(const char *name, uint64_t seconds, uint64_t rise)
+{
+    fake_start("snbep", name, false);
+    fake_pass(seconds * SECONDS);
+    fake.groups[0].reading.counts[0] += rise;
+}
+
+static void check_tears(void)
+{
+    rise_within("READS", 1, 7);
+    tear_after(0);
+    tap_is_int(fake_count(), 7, "a torn read is repaired");
+    tap_is_int(fake_count(), 7, "  for good");
+    rise_within("READS", 100, TEAR);
+    tap_is_int(fake_count(), TEAR, "2^32 in 100 s can be traffic");
+    rise_within("READS", 100, TEAR);
+    tear_after(1);
+    tap_is_int(fake_count(), TEAR, "  even if the read that should confirm it is torn");
+    rise_within("READS", 1, 7 + 3 * SPAN);
+    tap_is_int(fake_count(), 7, "other readers' tears are repaired");
+    rise_within("UNC_M_RPQ_OCCUPANCY", 86400, SPAN + 7);
+    tear_after(0);
+    tap_is_int(fake_count(), SPAN + 7, "a tear is told from a true rise of 2^48");
+
+    rise_within("READS", 1, 0);
+    memctl_set_stop(fake.set);
+    tear_after(0);
+    fake_must(memctl_set_start(fake.set));
+    fake_pass(100 * SECONDS);
+    fake.groups[0].reading.counts[0] += 2 * TEAR;
+    tap_is_int(fake_count(), 2 * TEAR, "the reading that starts a set may be torn too");
 }
 
 static void check_jumps(void)
 {
-    fake_start("snbep", "READS", false);
-    fake_pass(MS);
-    fake.groups[0].reading.counts[0] += UINT64_C(1) << 32;
-    fake_is_lost("torn", "a jump of 2^32 in a millisecond is a torn read");
+    rise_within("READS", 1, TEAR);
+    fake_is_lost("jumped", "a jump of 2^32 that stays is a fault");
+    rise_within("READS", 1, UINT64_MAX);
+    fake_is_lost("jumped by -1", "and so is a fall");
 
-    fake_start("snbep", "READS", false);
+    fake_start("zen5", "UMC_DATA_SLOT_CLKS:socket=0:channel=0", false);
+    fake_rate(8000);
     fake_pass(100 * SECONDS);
-    fake.groups[0].reading.counts[0] += UINT64_C(1) << 32;
-    tap_is_int(fake_count(), 1LL << 32, "in 100 s it can be traffic");
-    fake_pass(100 * SECONDS);
-    fake.groups[0].reading.counts[0] += UINT64_C(1) << 32;
-    fake.after_read = complete_tear;
-    fake_is_lost("torn", "unless a second reading shows the rest of the tear");
+    tap_is_int(fake_count(), 8000 * 100000030LL, "a full data bus of DDR5-8000 is no jump");
+}
+
+/* Gives a counter of a stopped set this total, and starts the set. */
+static int restart_at(uint64_t total)
+{
+    fake_start("zen4", "READS", false);
+    memctl_set_stop(fake.set);
+    fake.groups[0].reading.counts[0] = total;
+    return memctl_set_start(fake.set);
+}
+
+static void check_saturation(void)
+{
+    fake_must(restart_at(SPAN - 100));
+    fake.groups[0].reading.counts[0] += 200;
+    tap_is_int(fake_count(), 200, "a driver that rewinds its counters counts past 2^48");
+    fake_must(restart_at(SPAN - 100));
+    fake.groups[0].reading.counts[0] += 99;
+    fake_is_lost("saturated", "a total that stays at the top is a fault");
+    tap_ok(fake.groups[0].was_abandoned && !fake.groups[1].was_abandoned, "  and is given up");
+    tap_ok(restart_at(SPAN - 1) == MEMCTL_LOST && fake.groups[0].was_abandoned,
+           "  by a set that starts, too");
 }
 
 /* Returns what memctl makes of a rise, of which AMD's driver keeps 47 signed bits. */
@@ -173,6 +239,12 @@ static void check_long_intervals(void)
     tap_is_int(after_hours("READS:socket=0:channel=0", 30, half), half,
                "unless a second wrap is out of reach");
     tap_is_int(after_hours("ROW_HITS", 5, 0), 0, "row events need no frequent reads either");
+
+    fake_start("zen5", "READS", false);
+    fake.core->catalog->machine->kinds[0].has_timer = true;
+    fake_pass(28 * 3600 * SECONDS);
+    fake.groups[0].reading.counts[0] += 2 * half + 1000;
+    tap_is_int(fake_count(), 2 * half + 1000, "under a driver with a timer, 28 hours are exact");
 }
 
 static void check_failing_source(void)
@@ -232,7 +304,9 @@ int main(void)
     check_stops();
     check_jitter();
     check_false_alarms();
+    check_tears();
     check_jumps();
+    check_saturation();
     check_long_intervals();
     check_failing_source();
     check_differences();

@@ -18,6 +18,41 @@ void memctl_checks_begin(struct memctl_checks *checks, const struct memctl_group
 /* ---- Counts ---- */
 
 /*
+ * A carry between the two halves of a read makes it TEAR too high.  At the next read, by whoever,
+ * the driver takes the fall for a wrap, so its total is too high by COUNTER_SPAN from then on.
+ */
+#define TEAR (UINT64_C(1) << 32)
+#define COUNTER_SPAN (UINT64_C(1) << 48)
+
+bool memctl_checks_may_be_torn(struct memctl_checks *checks, const struct memctl_group_ref *ref,
+                               bool is_repeat)
+{
+    bool may_be_torn = false;
+
+    for (size_t i = 0; i < ref->pass->n_counters; i++) {
+        const uint64_t total = ref->reading.counts[i];
+        const uint64_t rise = total - (is_repeat ? checks->unconfirmed : checks->last.counts)[i];
+
+        may_be_torn |= rise % COUNTER_SPAN >= TEAR;
+        /* No counter goes round between a reading and its repetition. */
+        if (is_repeat)
+            checks->last.counts[i] += (rise + COUNTER_SPAN / 2) / COUNTER_SPAN * COUNTER_SPAN;
+        checks->unconfirmed[i] = total;
+    }
+    return may_be_torn;
+}
+
+/* The driver starts a counter at 0 and restores it after a pause, so the total is its value. */
+bool memctl_is_saturated(const struct memctl_box_type *type, const struct memctl_reading *reading,
+                         size_t n_counters)
+{
+    for (size_t i = 0; type->saturates && i < n_counters; i++)
+        if (reading->counts[i] % COUNTER_SPAN == COUNTER_SPAN - 1)
+            return true;
+    return false;
+}
+
+/*
  * A driver that keeps only the low bits of each rise reports the true rise modulo `span`.  Once
  * half of that is within reach, the rise is known only if no second multiple is.
  */
@@ -37,27 +72,31 @@ static int unwrap(uint64_t span, uint32_t top_rate, uint64_t microseconds, uint6
                        microseconds / 1000000, span / top_rate / 1000000);
 }
 
-static int take_counts(struct memctl_checks *checks, const struct memctl_box_type *type,
-                       const struct memctl_group_ref *ref, bool *may_be_torn)
+static int take_counts(struct memctl_checks *checks, const struct memctl_kind *kind,
+                       const struct memctl_group_ref *ref)
 {
     const uint64_t microseconds = (ref->reading.enabled_ns - checks->last.enabled_ns) / 1000;
     /* The driver reads a counter whenever it rotates it out. */
     const bool was_rotated = ref->reading.running_ns - checks->last.running_ns <
                              (ref->reading.enabled_ns - checks->last.enabled_ns) / 100 * 99;
+    const uint8_t rise_bits = kind->has_timer || was_rotated ? 0 : kind->type->rise_bits;
 
     for (size_t i = 0; i < ref->pass->n_counters; i++) {
         const uint32_t top_rate = ref->pass->counters[i].top_rate;
+        const uint64_t most = MEMCTL_JUMP_TOLERANCE + microseconds * top_rate;
         uint64_t rise = ref->reading.counts[i] - checks->last.counts[i];
 
-        if (type->rise_bits && !was_rotated &&
-            unwrap(UINT64_C(1) << type->rise_bits, top_rate, microseconds, &rise) != MEMCTL_OK)
+        if (rise_bits &&
+            unwrap(UINT64_C(1) << rise_bits, top_rate, microseconds, &rise) != MEMCTL_OK)
             return MEMCTL_LOST;
-        if (rise > MEMCTL_JUMP_TOLERANCE + microseconds * top_rate)
+        /* Another reader's reads were torn, and only one rise is within reach. */
+        if (rise % COUNTER_SPAN <= most && rise % COUNTER_SPAN + COUNTER_SPAN > most)
+            rise %= COUNTER_SPAN;
+        if (rise > most)
             return MEMCTL_FAIL(MEMCTL_LOST,
                                "a count jumped by %" PRId64 " in %" PRIu64 " microseconds, more "
-                               "than the hardware can do, so a read of the counter was torn",
+                               "than the hardware can do",
                                (int64_t)rise, microseconds);
-        *may_be_torn |= rise >= 2 * MEMCTL_JUMP_TOLERANCE;
         checks->counts[i] += rise;
     }
     return MEMCTL_OK;
@@ -83,11 +122,11 @@ static bool take_time(struct memctl_checks *checks, const struct memctl_reading 
     return elapsed <= 0 || lost > MEMCTL_DRIFT_NS;
 }
 
-int memctl_checks_take(struct memctl_checks *checks, const struct memctl_box_type *type,
+int memctl_checks_take(struct memctl_checks *checks, const struct memctl_kind *kind,
                        const struct memctl_group_ref *ref, struct memctl_window_ns window,
                        bool *is_doubtful)
 {
-    const int status = take_counts(checks, type, ref, is_doubtful);
+    const int status = take_counts(checks, kind, ref);
 
     *is_doubtful |= take_time(checks, &ref->reading, window);
     checks->last = ref->reading;

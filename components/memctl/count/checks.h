@@ -18,7 +18,7 @@ enum {
     MEMCTL_DRIFT_SHARE = 1024,
 };
 
-/* A count may rise by this much more than its top rate allows.  A torn read adds twice as much. */
+/* A count may rise by this much more than its top rate allows. */
 #define MEMCTL_JUMP_TOLERANCE (UINT64_C(1) << 31)
 
 /* No driver loses the high bits of a rise in less than this. */
@@ -36,8 +36,9 @@ struct memctl_window_ns {
 /* One set's view of one group. */
 struct memctl_checks {
     struct memctl_reading last;
-    uint64_t last_ns;                     /* the end of the last reading's window */
-    uint64_t counts[MEMCTL_MAX_COUNTERS]; /* since the first reading */
+    uint64_t last_ns;                          /* the end of the last reading's window */
+    uint64_t counts[MEMCTL_MAX_COUNTERS];      /* since the first reading */
+    uint64_t unconfirmed[MEMCTL_MAX_COUNTERS]; /* the totals of a reading that may be torn */
     int64_t least_lag_ns; /* the least that the group's time has lagged by; see memctl_lag */
     int64_t excess_ns; /* how far it lags beyond that now: all its losses, less the allowed share */
     uint64_t gap_ns;   /* its loss in the last interval alone, if that is over the allowance */
@@ -67,11 +68,15 @@ static inline bool memctl_checks_take_usual(struct memctl_checks *checks,
     const int64_t lag = memctl_lag(now, window.after);
     const size_t n = ref->pass->n_counters;
     uint64_t rises = 0;
+    bool may_be_full = false;
 
-    for (size_t i = 0; i < n; i++)
+    for (size_t i = 0; i < n; i++) {
         rises |= now->counts[i] - checks->last.counts[i];
-    if (rises >= MEMCTL_JUMP_TOLERANCE || elapsed <= 0 || elapsed >= MEMCTL_LONG_INTERVAL_NS ||
-        lost > MEMCTL_DRIFT_NS || memctl_lag(now, window.before) > checks->least_lag_ns)
+        may_be_full |= (uint32_t)now->counts[i] == UINT32_MAX;
+    }
+    if (rises >= MEMCTL_JUMP_TOLERANCE || may_be_full || elapsed <= 0 ||
+        elapsed >= MEMCTL_LONG_INTERVAL_NS || lost > MEMCTL_DRIFT_NS ||
+        memctl_lag(now, window.before) > checks->least_lag_ns)
         return false;
     for (size_t i = 0; i < n; i++) {
         checks->counts[i] += now->counts[i] - checks->last.counts[i];
@@ -87,11 +92,21 @@ static inline bool memctl_checks_take_usual(struct memctl_checks *checks,
 }
 
 /*
- * Takes in the group's current reading.  It fails if a count has jumped, or may have wrapped
- * unseen.  It sets `*is_doubtful` if only a second reading can show whether the group has stopped
- * or this one was torn.
+ * Returns whether the group's current reading may be torn, so that it must be repeated before it is
+ * taken in.  `is_repeat` says that it is itself a repetition, which may confirm the one before.
  */
-int memctl_checks_take(struct memctl_checks *checks, const struct memctl_box_type *type,
+bool memctl_checks_may_be_torn(struct memctl_checks *checks, const struct memctl_group_ref *ref,
+                               bool is_repeat);
+
+/* Returns whether one of a group's counters has stopped at its top.  Only a new group counts on. */
+bool memctl_is_saturated(const struct memctl_box_type *type, const struct memctl_reading *reading,
+                         size_t n_counters);
+
+/*
+ * Takes in the group's current reading.  It fails if a count has jumped, or may have wrapped
+ * unseen.  It sets `*is_doubtful` if only a second reading can show whether the group has stopped.
+ */
+int memctl_checks_take(struct memctl_checks *checks, const struct memctl_kind *kind,
                        const struct memctl_group_ref *ref, struct memctl_window_ns window,
                        bool *is_doubtful);
 

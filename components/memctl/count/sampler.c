@@ -7,9 +7,9 @@
 #include "../base/clock.h"
 #include "../base/trace.h"
 
-/* The kernel slews its clock by a tenth at most. */
 enum {
-    LARGEST_SLEW_SHARE = 10
+    LARGEST_SLEW_SHARE = 10, /* the kernel slews its clock by a tenth at most */
+    MAX_REPEATS = 4          /* of a reading that may be torn; one tear takes two or three */
 };
 
 /* While the lease has no array, this only counts. */
@@ -106,6 +106,41 @@ static struct memctl_window_ns read_groups(struct memctl_sampler *sampler)
     return (struct memctl_window_ns){before, before + took};
 }
 
+static bool may_be_torn(struct memctl_sampler *sampler, bool is_repeat)
+{
+    bool is_any = false;
+
+    for (size_t i = 0; i < sampler->lease.n_refs; i++)
+        if (!sampler->lease.refs[i].has_failed)
+            is_any |= memctl_checks_may_be_torn(&sampler->accounts[i].checks,
+                                                &sampler->lease.refs[i], is_repeat);
+    return is_any;
+}
+
+/* If the reading in this window may be torn, reads until two agree.  Returns the last's window. */
+static struct memctl_window_ns confirm(struct memctl_sampler *sampler,
+                                       struct memctl_window_ns window)
+{
+    for (int n = 0; n < MAX_REPEATS && may_be_torn(sampler, n > 0); n++)
+        window = read_groups(sampler);
+    return window;
+}
+
+static const struct memctl_kind *kind_of(const struct memctl_lease *lease,
+                                         const struct memctl_group_ref *ref)
+{
+    return &lease->source->machine->kinds[ref->box->kind];
+}
+
+static int check_saturation(struct memctl_lease *lease, struct memctl_group_ref *ref)
+{
+    if (!memctl_is_saturated(kind_of(lease, ref)->type, &ref->reading, ref->pass->n_counters))
+        return MEMCTL_OK;
+    lease->source->ops->abandon(lease, ref);
+    return MEMCTL_FAIL(MEMCTL_LOST, "a counter has saturated after days of use, which the driver "
+                                    "prevents from Linux 6.16");
+}
+
 /* ---- Starting and stopping ---- */
 
 void memctl_sampler_reset_coverage(struct memctl_sampler *sampler)
@@ -140,6 +175,30 @@ static bool acquire(struct memctl_lease *lease)
     return lease->fault.status == MEMCTL_OK || lease->is_recovering;
 }
 
+static struct memctl_window_ns read_baselines(struct memctl_sampler *sampler)
+{
+    struct memctl_lease *lease = &sampler->lease;
+    const struct memctl_window_ns window = confirm(sampler, read_groups(sampler));
+
+    for (struct memctl_group_ref *ref = lease->refs; ref < lease->refs + lease->n_refs; ref++)
+        if (!ref->has_failed && check_saturation(lease, ref) != MEMCTL_OK)
+            memctl_lease_fail_read(lease, ref, MEMCTL_LOST);
+    return window;
+}
+
+static void stop_watch(struct memctl_sampler *sampler)
+{
+    memctl_wrap_watch_stop(sampler->watch);
+    sampler->watch = NULL;
+}
+
+/* Fails every group with the current reason, unless the status is MEMCTL_OK. */
+static void fail_all(struct memctl_lease *lease, int status)
+{
+    for (size_t i = 0; status != MEMCTL_OK && i < lease->n_refs; i++)
+        memctl_lease_fail(lease, &lease->refs[i], status);
+}
+
 /* The baselines come last and together, so that all boxes count over the same interval. */
 int memctl_sampler_start(struct memctl_sampler *sampler, bool is_recovering)
 {
@@ -147,17 +206,19 @@ int memctl_sampler_start(struct memctl_sampler *sampler, bool is_recovering)
 
     lease->is_recovering = is_recovering;
     sampler->shortest_read_ns = UINT64_MAX;
+    stop_watch(sampler);
     if (!acquire(lease))
         return lease->fault.status;
 
-    struct memctl_window_ns window = read_groups(sampler);
+    struct memctl_window_ns window = read_baselines(sampler);
 
     /* A group that was shared or restarted may have been lost before this set came to it. */
     if (lease->fault.status != MEMCTL_OK) {
         if (!acquire(lease))
             return lease->fault.status;
-        window = read_groups(sampler);
+        window = read_baselines(sampler);
     }
+    fail_all(lease, memctl_wrap_watch_start(lease, &sampler->watch));
     for (size_t i = 0; i < lease->n_refs; i++)
         memctl_checks_begin(&sampler->accounts[i].checks, &lease->refs[i], window);
     memctl_sampler_rewind(sampler);
@@ -166,6 +227,7 @@ int memctl_sampler_start(struct memctl_sampler *sampler, bool is_recovering)
 
 void memctl_sampler_stop(struct memctl_sampler *sampler, bool may_restart)
 {
+    stop_watch(sampler);
     sampler->lease.source->ops->release(&sampler->lease, may_restart);
 }
 
@@ -174,7 +236,7 @@ void memctl_sampler_stop(struct memctl_sampler *sampler, bool may_restart)
 static struct memctl_mux_info mux_info(const struct memctl_lease *lease,
                                        const struct memctl_group_ref *ref)
 {
-    const struct memctl_kind *kind = &lease->source->machine->kinds[ref->box->kind];
+    const struct memctl_kind *kind = kind_of(lease, ref);
 
     return (struct memctl_mux_info){kind->rotation_ns,
                                     ref->n_rotating * memctl_boxes_per_pmu(kind->type)};
@@ -184,22 +246,23 @@ static int take_with_care(struct memctl_lease *lease, struct memctl_group_ref *r
                           struct memctl_account *account, struct memctl_window_ns window,
                           bool *is_doubtful)
 {
-    const struct memctl_box_type *type = lease->source->machine->kinds[ref->box->kind].type;
-
+    if (check_saturation(lease, ref) != MEMCTL_OK)
+        return MEMCTL_LOST;
     /* The first reading without any time since the one before may just have come quickly. */
     if (account->is_unusual && memctl_checks_has_stopped(&account->checks, ref))
         return MEMCTL_FAIL(MEMCTL_LOST, "the counters have stopped: %s",
                            lease->source->ops->abandon(lease, ref));
     account->is_unusual = true;
-    return memctl_checks_take(&account->checks, type, ref, window, is_doubtful);
+    return memctl_checks_take(&account->checks, kind_of(lease, ref), ref, window, is_doubtful);
 }
 
 /* Reads all groups, and takes the readings in.  Returns whether any was not the usual kind. */
 static bool sweep(struct memctl_sampler *sampler, bool *is_doubtful)
 {
     struct memctl_lease *lease = &sampler->lease;
-    const struct memctl_window_ns window = read_groups(sampler);
+    struct memctl_window_ns window = read_groups(sampler);
     bool is_unusual = false;
+    bool is_confirmed = false;
 
     for (size_t i = 0; i < lease->n_refs; i++) {
         struct memctl_group_ref *ref = &lease->refs[i];
@@ -210,8 +273,11 @@ static bool sweep(struct memctl_sampler *sampler, bool *is_doubtful)
         is_unusual |= !ref->is_pinned;
         if (memctl_checks_take_usual(&account->checks, ref, window))
             continue;
-        is_unusual = true;
-        if (take_with_care(lease, ref, account, window, is_doubtful) != MEMCTL_OK)
+        if (!is_confirmed)
+            window = confirm(sampler, window);
+        is_unusual = is_confirmed = true;
+        if (!ref->has_failed &&
+            take_with_care(lease, ref, account, window, is_doubtful) != MEMCTL_OK)
             memctl_lease_fail_read(lease, ref, MEMCTL_LOST);
     }
     return is_unusual;
@@ -279,6 +345,8 @@ void memctl_sampler_sample(struct memctl_sampler *sampler, bool may_wait)
     for (uint64_t wait_ns = sample_once(sampler); wait_ns > 0 && may_wait;
          wait_ns = sample_once(sampler))
         memctl_sleep(wait_ns);
+    if (sampler->watch)
+        fail_all(&sampler->lease, memctl_wrap_watch_check(sampler->watch));
 }
 
 /* ---- Results ---- */

@@ -5,6 +5,7 @@
 #define MEMCTL_SAMPLER_H
 
 #include "scaling.h"
+#include "wrap_watch.h"
 
 /* What a sampler knows of one of its groups. */
 struct memctl_account {
@@ -21,6 +22,7 @@ struct memctl_account {
 struct memctl_sampler {
     struct memctl_lease lease;
     struct memctl_account *accounts; /* in the order of the lease's references */
+    struct memctl_wrap_watch *watch; /* NULL on most machines */
 
     uint64_t sampled_at;       /* by memctl_now, just before the last reading */
     uint64_t read_ended_at;    /* just after it */

@@ -2,6 +2,7 @@
 #include "encoding.h"
 
 #include <inttypes.h>
+#include <sys/utsname.h>
 
 #include "../base/bits.h"
 
@@ -82,6 +83,28 @@ int memctl_count_counters(const struct memctl_box_type *type)
     return __builtin_popcount(counters);
 }
 
+int memctl_encoding_check_formats(const struct memctl_kind *kind, const uint64_t *words)
+{
+    const struct memctl_box_type *type = kind->type;
+    const uint64_t last_channel = memctl_deposit(type->boxes - 1U, type->channel_bits);
+
+    for (size_t i = 0; i < MEMCTL_WORDS; i++) {
+        const uint64_t bits = words[i] | (i == 0 ? last_channel | type->always : 0);
+
+        if (bits & kind->dropped[i]) {
+            struct utsname system = {.release = ""};
+
+            uname(&system);
+            return MEMCTL_FAIL(MEMCTL_UNSUPPORTED,
+                               "this kernel, Linux %s, would drop bits %#" PRIx64 " of the event's "
+                               "%s, since its %s PMU has no format for them; use a newer kernel",
+                               system.release, bits & kind->dropped[i], memctl_word_names[i],
+                               kind->pmu);
+        }
+    }
+    return MEMCTL_OK;
+}
+
 int memctl_encoding_check(const struct memctl_kind *kind, const uint64_t *words)
 {
     const struct memctl_box_type *type = kind->type;
@@ -104,7 +127,7 @@ int memctl_encoding_check(const struct memctl_kind *kind, const uint64_t *words)
                                "takes no other term",
                                bare.words[0], type->label);
     }
-    return MEMCTL_OK;
+    return memctl_encoding_check_formats(kind, words);
 }
 
 int memctl_encoding_check_honoured(const struct memctl_box_type *type, const uint64_t *words)

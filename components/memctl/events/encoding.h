@@ -23,7 +23,10 @@ bool memctl_same_words(const uint64_t *a, const uint64_t *b);
 /* Returns whether a row with this `only` mask exists on this type of box. */
 bool memctl_variant_has(const struct memctl_box_type *type, uint8_t only);
 
-/* Refuses bits that the box does not have, or that the selector does not allow. */
+/* Refuses bits that the running kernel's formats cannot express, on any channel. */
+int memctl_encoding_check_formats(const struct memctl_kind *kind, const uint64_t *words);
+
+/* Refuses those, and bits that the box does not have or that the selector does not allow. */
 int memctl_encoding_check(const struct memctl_kind *kind, const uint64_t *words);
 
 /* Refuses bits of shared registers that the kernel would not write for this selector. */

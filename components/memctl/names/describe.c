@@ -50,8 +50,6 @@ static void describe_limits(const struct memctl_machine *machine, const struct m
         memctl_text_add(text, " %s", note);
     if (!entry->portable && type->channel_bits)
         memctl_text_add(text, " Estimated whenever the channels must take turns on the counters.");
-    if (type->read_limit)
-        memctl_text_add(text, " %s", type->read_limit);
 }
 
 /* Without the description of the event that a sub-event belongs to. */

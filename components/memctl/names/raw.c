@@ -31,8 +31,13 @@ int memctl_parse_words(struct memctl_parse_state *state, uint8_t kind, const uin
 int memctl_request_check_honoured(const struct memctl_machine *machine,
                                   const struct memctl_request *request)
 {
-    if (request->entry)
-        return MEMCTL_OK;
+    int status = MEMCTL_OK;
+
+    for (size_t i = 0; i < request->n_parts && status == MEMCTL_OK; i++)
+        status = memctl_encoding_check_formats(&machine->kinds[request->parts[i].need.kind],
+                                               request->parts[i].need.encoding.words);
+    if (status != MEMCTL_OK || request->entry)
+        return status;
 
     const struct memctl_need *need = &request->parts[0].need;
 

@@ -14,7 +14,7 @@ int memctl_discover(struct memctl_machine *machine);
 /* Its steps. */
 int memctl_discover_cpus(struct memctl_machine *machine);
 int memctl_discover_boxes(struct memctl_machine *machine, uint8_t kind);
-int memctl_discover_terms(struct memctl_kind *kind, const char *pmu_folder);
+int memctl_discover_terms(struct memctl_kind *kind, const char *root, const char *pmu_folder);
 
 /* Finds the sockets that have memory, and notes one whose CPUs are all offline. */
 int memctl_discover_sockets(struct memctl_machine *machine, const struct memctl_numa *numa);

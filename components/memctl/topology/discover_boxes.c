@@ -165,7 +165,7 @@ static int read_kind(struct memctl_machine *machine, const struct memctl_box *bo
         return status;
     kind->rotation_ns =
         (uint64_t)(interval_ms > 0 ? interval_ms : USUAL_ROTATION_MS) * MEMCTL_MILLISECOND;
-    return memctl_discover_terms(kind, folder.data);
+    return memctl_discover_terms(kind, machine->host.root, folder.data);
 }
 
 int memctl_discover_boxes(struct memctl_machine *machine, uint8_t kind)

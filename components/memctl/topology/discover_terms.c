@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* A PMU's format/ and events/ folders, which are the vocabulary of perf's syntax. */
+/* What this kernel's driver can do: a PMU's format/ and events/ folders, and its timer. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -81,29 +81,44 @@ static int compare_aliases(const void *left, const void *right)
                   ((const struct memctl_pmu_alias *)right)->name);
 }
 
-/* A driver that does not know the box by name drops the bits that it has no format for. */
-static void allow_formats(struct memctl_kind *kind)
+/* A driver that is older than the box silently drops the bits that it has no format for. */
+static void obey_formats(struct memctl_kind *kind)
 {
     const bool is_unknown_to_table = kind->type->allowed[0] == 0;
     uint64_t formats[MEMCTL_WORDS] = {0};
 
     for (size_t i = 0; i < kind->n_terms; i++)
         formats[kind->terms[i].word] |= kind->terms[i].mask;
-    for (size_t i = 0; i < MEMCTL_WORDS; i++)
+    for (size_t i = 0; i < MEMCTL_WORDS && kind->n_terms > 0; i++)
         if (is_unknown_to_table)
             kind->allowed[i] |= formats[i];
-        else if (kind->pmu == kind->type->other_pmu)
-            kind->allowed[i] &= formats[i];
+        else
+            kind->dropped[i] = ~formats[i];
 }
 
-int memctl_discover_terms(struct memctl_kind *kind, const char *pmu_folder)
+static int find_timer(struct memctl_kind *kind, const char *root)
+{
+    int period_ms = 0;
+
+    if (!kind->type->timer)
+        return MEMCTL_OK;
+
+    const int status = memctl_sysfs_int(&period_ms, "%s/sys/module/%s", root, kind->type->timer);
+
+    kind->has_timer = status == MEMCTL_OK && (uint32_t)period_ms <= kind->type->read_gap_ms;
+    return unless_unusable(status);
+}
+
+int memctl_discover_terms(struct memctl_kind *kind, const char *root, const char *pmu_folder)
 {
     struct scan scan = {kind, pmu_folder};
-    int status = scan_folder(&scan, "format", add_format);
+    int status = find_timer(kind, root);
 
+    if (status == MEMCTL_OK)
+        status = scan_folder(&scan, "format", add_format);
     if (status != MEMCTL_OK)
         return status;
-    allow_formats(kind);
+    obey_formats(kind);
     if (!kind->type->ignores_aliases)
         status = scan_folder(&scan, "events", add_alias);
     /* Their order decides the listing, and which of two equal aliases gives the name. */

@@ -7,7 +7,7 @@
 #define MEMCTL_MMIO_SESSION_H
 
 #include "group.h"
-#include "poller.h"
+#include "../../base/poller.h"
 
 struct memctl_session {
     const struct memctl_window *window;

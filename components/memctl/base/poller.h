@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* A thread that calls a function again and again, for as long as the program has other threads. */
-#ifndef MEMCTL_MMIO_POLLER_H
-#define MEMCTL_MMIO_POLLER_H
+#ifndef MEMCTL_POLLER_H
+#define MEMCTL_POLLER_H
 
 #include <pthread.h>
 
-#include "../../base/error.h"
+#include "error.h"
 
 /* Does one round of work with the lock held, and returns the nanoseconds until the next. */
 typedef uint64_t memctl_poll(void *context);
