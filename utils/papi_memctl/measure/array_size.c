@@ -70,15 +70,16 @@ size_t array_size_within_memory(double wanted, size_t n_threads)
 int array_size_choose(int asked_mib, double wanted, size_t n_threads, size_t cache, size_t *size)
 {
     const double asked = (double)asked_mib * MIB;
+    const size_t own_cache = cache / n_threads;
 
-    *size = array_size_within_memory(asked_mib ? asked : wanted, n_threads);
+    *size = array_size_within_memory(asked_mib ? asked : wanted / (double)n_threads, n_threads);
     if ((double)*size < asked)
         return FAIL(EXIT_BAD_INPUT,
                     "the arrays would take over half of the free memory; use --size %zu or less",
                     *size / MIB);
-    if (*size == 0 || *size / LEAST_CACHES_PER_ARRAY < cache)
+    if (*size == 0 || *size / LEAST_CACHES_PER_ARRAY < own_cache)
         return FAIL(asked_mib ? EXIT_BAD_INPUT : EXIT_NO,
                     "arrays of %zu KiB would stay in a thread's %zu KiB of cache; %s", *size >> 10,
-                    cache >> 10, asked_mib ? "choose a larger --size" : "free some memory");
+                    own_cache >> 10, asked_mib ? "choose a larger --size" : "free some memory");
     return EXIT_YES;
 }

@@ -26,8 +26,8 @@ static inline size_t hidden_cache(struct caches caches)
 size_t array_size_within_memory(double wanted, size_t n_threads);
 
 /*
- * Gives the size that --size asks for, or if that is 0 the one that is wanted, within memory.  It
- * refuses one that would stay in a thread's `cache` bytes, and returns an exit status.
+ * Gives the size that --size asks for, or if that is 0 a thread's share of `wanted`, within memory.
+ * It refuses one that would stay in its share of `cache`, and returns an exit status.
  */
 int array_size_choose(int asked_mib, double wanted, size_t n_threads, size_t cache, size_t *size);
 

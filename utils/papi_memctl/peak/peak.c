@@ -92,8 +92,8 @@ static int choose_size(struct peak_run *run)
     const struct caches caches = caches_of(run->cpus, run->n_cpus);
     const size_t n_sockets = json_array_size(json_object_get(run->results, "sockets"));
     const double all = (double)(caches.total + n_sockets * hidden_cache(caches));
-    const int status = array_size_choose(size_mib, CACHES_PER_ARRAY * all / (double)run->n_cpus,
-                                         run->n_cpus, caches.total / run->n_cpus, &run->team.size);
+    const int status = array_size_choose(size_mib, CACHES_PER_ARRAY * all, run->n_cpus,
+                                         caches.total, &run->team.size);
 
     put(run->results, "array_bytes", json_integer((json_int_t)run->team.size));
     return status;
