@@ -242,7 +242,7 @@ static void check_long_intervals(void)
 
     fake_start("zen5", "READS", false);
     fake.core->catalog->machine->kinds[0].has_timer = true;
-    fake_pass(28 * 3600 * SECONDS);
+    fake_pass(SECONDS * 28 * 3600);
     fake.groups[0].reading.counts[0] += 2 * half + 1000;
     tap_is_int(fake_count(), 2 * half + 1000, "under a driver with a timer, 28 hours are exact");
 }
