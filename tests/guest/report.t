@@ -66,7 +66,7 @@ subtest 'the same with :once' => sub {
 subtest 'nodes of several guests' => sub {
     is $_->{status}, 0, 'a node runs' or diag explain $_ for @{$guest}{qw(n1 n2)}, $other->{n3};
     my @files  = glob "$out/run.*.json";
-    my $report = cli_json(qw(report --plot), "$out/job.svg", @files);
+    my $report = cli_json(qw(report --mixed --plot), "$out/job.svg", @files);
     is_deeply [ map { [ @{$_}{qw(host ranks status read_bytes)} ] } @{ $report->{nodes} } ],
       [ [ 'n1', 2, 'counted', 2000 * $LINE ], [ 'n2', 2, 'not counted', undef ], [ 'n3', 2, 'counted', 8000 * $LINE ] ], 'nodes';
     like $report->{nodes}[1]{error}, qr/permission/, 'with the reason';

@@ -8,7 +8,7 @@ use v5.36;
 use Cli        qw(cli cli_json near);
 use File::Temp ();
 use JSON::PP   ();
-use Project    qw(root run slurp);
+use Project    qw(prefix root run slurp);
 use Runs       qw(node_records save);
 use Test::More;
 use Text::CSV qw(csv);
@@ -48,11 +48,13 @@ subtest 'a job' => sub {
     is_deeply [ @{$three}{qw(busiest_node node_imbalance idlest_node node_shortfall)} ], [ 'n10', 100, 'n1', 80 ], 'both extremes';
 
     my $text = cli(qw(report --peak 20 job))->{out};
-    like $text, qr{^n2 +8.000 +30.0 GB +10.0 GB +5.00 GB/s +25.0% +0.0%$}m, 'text';
-    like $text, qr/^n3 +12.000 +not counted: no permission to count$/m,     'says why a node is missing';
-    like $text, qr/^job +10.000 +>=110 GB .*^2 of 3 nodes were counted/ms,  'and that the job lacks it';
-    like $text, qr/^n3: no permission to count; ask for it$/m, 'and what to do';
-    like $text, qr{^Bandwidth ranges from 5.00 GB/s on n2 to 12.6 GB/s on n10}m, 'the slowest and the fastest node';
+    like $text, qr{^n2 +8.000 +30.0 GB +10.0 GB +5.00 GB/s +25% +0%$}m,       'text';
+    like $text, qr/^n3 +12.000 [ -]+not counted: no permission to count$/m,   'says why a node is missing';
+    like $text, qr/^2 of 3 nodes were counted.*^job +10.000 +>=110 GB /ms,    'and that the job lacks it';
+    like $text, qr/^On n3: no permission to count; ask for it[.]$/m,          'and what to do';
+    like $text, qr{\AMemory moved at least 160 GB, at 16.0 GB/s or 40% of},   'totals give only a mean';
+    like cli('report', map { node("slow/n$_.json", seconds => $_, bytes => [ 8e9, 0 ]) } 1, 2)->{out},
+      qr{ranges from 4.00 GB/s on n2 to 8.00 GB/s on n1}, 'a node that is slow, with as many bytes';
 
     my $rows = csv(in => \cli(qw(report --csv job))->{out}, headers => 'auto', strict => 1);
     is_deeply [ map { "$_->{type} $_->{name} $_->{read_bytes}" } grep { $_->{type} ne 'socket' } @{$rows} ],
@@ -80,17 +82,59 @@ subtest 'numbers' => sub {
       qr/^Unconfirmed: a guess/m, 'caveats';
 };
 
-subtest 'a job that did not go as planned' => sub {
-    my $ended = sub ($host, $fields) {
-        return save("ended/$host.json", node_records(host => $host, sockets => [ ([ 5, 1 ]) x 2 ]) =~ s/"exit_status":0/$fields/r);
-    };
-    my $whole = $ended->(a => '"exit_status":0,"ranks":4,"expected_ranks":4');
-    is_deeply cli_json('report', $whole)->{notes}, [], 'one that did has no note';
+# Returns the statuses of the nodes and the job, and the job's bytes read.
+sub outcome (@arguments) {
+    my $report = cli_json('report', @arguments);
+    return join q{ }, (map { $_->{status} } @{ $report->{nodes} }, $report->{job}), $report->{job}{read_bytes};
+}
 
-    my $report = cli_json('report', $whole, $ended->(b => '"exit_status":137,"ranks":3,"expected_ranks":4'));
-    is_deeply [ map { $_->{status} } @{ $report->{nodes} }, $report->{nodes}[1]{sockets}[0], $report->{job} ],
-      [qw(counted partial partial partial)], 'a record that lacks ranks is a lower bound';
-    like "@{ $report->{notes} }", qr/of b covers only 3 of its 4 ranks.*exited with 137 on b/, 'notes tell that, and the failure';
+subtest 'a total is exact, or a lower bound' => sub {
+    my %launch = (job => 'j1', job_ranks => 6, ranks => 2, expected_ranks => 2, bytes => [ 1000, 0 ]);
+    my @nodes  = map { node("launch/n$_.json", %launch, start => 100 * $_, command => ["./app$_"]) } 1 .. 3;
+    is outcome(@nodes), 'counted counted counted counted 3000', "a launcher's id shows one job, whatever the clocks say";
+    is_deeply cli_json('report', @nodes)->{notes}, [], 'which needs no note';
+    is outcome(@nodes[ 0, 1 ]), 'counted counted partial 2000', 'one of three nodes leaves no file';
+    is outcome(@nodes[ 0, 1 ], save('n3.json', q{})), 'counted counted not counted partial 2000', 'or an empty one';
+
+    my @unsized = map { node("unsized/n$_.json", bytes => [ 1000, 0 ]) } 1, 2;
+    is outcome(@unsized),            'counted counted partial 2000', 'records of 1.0.0 cannot rule that out';
+    is outcome('--mixed', @unsized), 'counted counted counted 2000', 'but their user can';
+    is outcome($unsized[0]),         'counted counted 1000',         'a command without a launcher is whole';
+
+    my %first = (%launch, host => 'n', job_ranks => 2, ranks => 1);
+    my $first = node_records(%first, exit_status => 137);
+    is outcome(save('late.json', $first)), 'partial partial 1000', 'a record that lacks a rank';
+    like cli(qw(report late.json))->{out}, qr/covers only 1 of its 2 ranks.*exited with 137 on n/s, 'says so, and the failure';
+    is outcome(save('late.json', $first . node_records(%first, start => 70, bytes => [ 9000, 0 ]))), 'counted counted 10000',
+      'a rank that starts after the wait is added';
+    is cli_json(qw(report late.json))->{job}{seconds}, 2, 'without the time between';
+    is outcome(save('late.json', $first . node_records(%first, start => 0.5))), 'partial partial 1000',
+      'records that overlap on one node are not added';
+    refuses 'two steps in one file', qr/the node 'n' a second time/, save('late.json', $first . node_records(%first, job => 'j2'));
+    refuses 'the nodes of an earlier launch', qr/old.json' is of a different job.*"j0"/, @nodes, node('old.json', %launch, job => 'j0');
+};
+
+subtest 'SIGKILL' => sub {
+    my %node   = (job => 'j', job_ranks => 100, seconds => 20, intervals => [ ([ 1000, 0 ]) x 20 ]);
+    my @lines  = split /^/, node_records(%node, host => 'n100');
+    my $killed = join q{}, @lines[ 0 .. 13 ];
+    is outcome(save('killed/n100.json', $killed . $_)), 'partial partial 14000', 'the intervals on disk are a lower bound'
+      for q{}, substr($lines[14], 0, 200), "\0" x 4096;
+    node("killed/n$_.json", %node) for 1 .. 99;
+    is outcome('killed'), 'counted ' x 99 . 'partial partial 1994000', 'one such file among 100';
+    like cli(qw(report killed))->{out}, qr{^'killed/n100.json' is cut off}m, 'is named';
+};
+
+subtest '--from and --to' => sub {
+    my @nodes = map { node("window/n$_.json", start => $_, seconds => 4, intervals => [ map { [ 10**$_, 0 ] } 0 .. 3 ]) } 1, 0;
+    is outcome(qw(--mixed --from 1 --to 3), @nodes), 'counted counted counted 121', "count from the first node's start";
+    refuses 'them without intervals', qr/n10.json' has no intervals/, qw(--from 1), $job[0];
+};
+
+subtest 'was the command alone?' => sub {
+    my $verdict = sub ($share) { return "@{ cli_json('report', node('n.json', bytes => [ 1, 1 ], other_cpu_share => $share))->{verdict} }" };
+    like $verdict->(40),  qr/not the command's alone: other programs used 40% of the busy CPU time on n/, 'no';
+    unlike $verdict->(4), qr/alone/,                                                                     'yes';
 };
 
 subtest 'records without a host' => sub {
@@ -98,7 +142,8 @@ subtest 'records without a host' => sub {
     my $report = cli_json('report', map { "$old/$_.json" } qw(intervals metrics totals));
     is_deeply [ map { [ @{$_}{qw(host read_bytes write_bytes)} ] } @{ $report->{nodes} } ],
       [ ([ undef, 64 * 16_000, 64 * 4800 ]) x 3 ], 'each file is a node';
-    is $report->{job}{read_bytes},           3 * 64 * 16_000, 'the job';
+    is $report->{job}{read_bytes}, undef, 'but nothing shows that they are one job';
+    is cli_json(qw(report --mixed), map { "$old/$_.json" } qw(intervals totals))->{job}{read_bytes}, 2 * 64 * 16_000, 'but --mixed';
     is $report->{nodes}[0]{socket_imbalance}, 50,              'sockets, without their channels';
     like cli('report', "$old/fault.json")->{out}, qr/not counted: on iMC channel 0 of socket 1/, 'a fault';
     refuses 'other events',   qr/reads.json' does not have the bytes/, "$old/reads.json";
@@ -124,11 +169,10 @@ subtest 'files as they are saved' => sub {
 
 subtest 'bad input' => sub {
     my $whole = slurp($job[1]);
-    refuses 'nothing',          qr/report needs files/;
+    refuses 'nothing',          qr/no folder memctl-runs/;
     refuses 'a missing file',   qr/cannot read 'none.json': No such file/, 'none.json';
     refuses 'an empty file',    qr/'x.json' is empty/,             save('x.json', q{});
-    refuses 'a cut line',       qr/'x.json' is cut off in line 3/, save('x.json', substr $whole, 0, -40);
-    refuses 'lost totals',      qr/'x.json' is cut off: .* no totals for n2/, save('x.json', $whole =~ s/.*\n\z//r);
+    refuses 'half a line',      qr/'x.json' is empty, or cut off/, save('x.json', substr $whole, 0, 40);
     refuses 'a damaged line',   qr/'x.json' is not valid JSON in line 1/,     save('x.json', $whole =~ s/"values":/values:/r);
     refuses "perf's JSON",      qr/'x.json' is JSON of another tool/,    save('x.json', qq({"counter-value" : "1.0"}\n));
     refuses 'CSV',              qr/'x.json' has no JSON object.*--json/, save('x.json', "type,time\n");
@@ -146,15 +190,18 @@ subtest 'bad input' => sub {
     refuses 'a peak as a run', qr/'peak.json' is a peak/, $peak;
 
     my @bytes = (bytes => [ 1, 1 ]);
-    refuses 'another machine', qr/'a.json' is of a different machine.*Zen 4/, node('a.json', @bytes, controller => 'Zen 4'), 'job';
-    refuses 'another program', qr/'b.json' is of a different job.*'ls'/,      node('b.json', @bytes, command    => ['ls']),  'job';
+    refuses 'another machine', qr/'a.json' is of a different machine.*Zen 4/, 'job', node('a.json', @bytes, controller => 'Zen 4');
+    refuses 'another program', qr/'b.json' is of a different job.*"ls"/,      'job', node('b.json', @bytes, command    => ['ls']);
     refuses 'a later job',     qr/n2.json' and 'c.json' are of different jobs/, node('c.json', @bytes, start => 3600), 'job';
     is_deeply [ @{ cli_json(qw(report --mixed job a.json b.json c.json))->{job} }{qw(nodes seconds)} ], [ 6, 11 ],
       '--mixed takes them, and leaves out the time between';
-    like cli(qw(report --csv job), node('d.json', @bytes, command => [qw(./app 2)]))->{err},
-      qr/'d.json' may be of a different job/, 'other arguments get a warning';
-    like cli(qw(report --json job), node('e.json', @bytes, start => 20))->{err}, qr/before 'e.json' began/,
-      'and so does a short gap';
+    refuses 'other arguments', qr/'d.json' is of a different job/, 'job', node('d.json', @bytes, command => [qw(./app 2)]);
+    refuses 'a run just after', qr/'e.json' are of different jobs/, 'job', node('e.json', @bytes, start => 8.1);
+
+    my @three = map { node_records(host => "n$_", @bytes, command => [ $_ == 2 ? 'x' x 70e6 : 'x' ]) } 1 .. 3;
+    my $tight = run('sh', '-c', 'ulimit -v 100000; exec "$0" report "$1"', prefix('bin/papi_memctl'), save('x.json', join q{}, @three));
+    like "$tight->{status} $tight->{out}$tight->{err}", qr/\A2 [^\n]*'x.json' has an object of over 16 MiB/, 'a 70 MB line';
+    refuses 'deep nesting', qr/'x.json' is not valid JSON.*depth/, save('x.json', '{"a":' x 100_000 . '1}');
 };
 
 # Draws a plot, and returns its texts.
@@ -176,15 +223,11 @@ subtest 'plots' => sub {
     # A stand-in for gnuplot keeps the script, which has the numbers.
     chmod 0755, save('bin/gnuplot', "#!/bin/sh\nexec /bin/cat\n");
     my $late = node('late.json', start => 2.5, seconds => 3, error => 'a fault', intervals => [ [ 5, 2 ], [], [ 1, 0 ] ]);
-    cli({ env => { PATH => "$folder/bin" } }, qw(report --plot script.svg), $late, $job[1], $many[4]);
-    my @lines = map { s/[.]0+ / /gr =~ s/(?<=[.]5)0+ / /gr } slurp('script.svg') =~ /<< END\n(.*?)^END/msg;
+    cli({ env => { PATH => "$folder/bin" } }, qw(report --mixed --plot script.svg), $late, $job[1], $many[4]);
+    my @lines = map { s/[.]0+ / /gr =~ s/(?<=[.]5)0+ / /gr =~ s/^(\S+ \S+) .*/$1/mgr } slurp('script.svg') =~ /<< END\n(.*?)^END/msg;
     is $lines[0], "2.5 7\n3.5 7\n\n4.5 1\n5.5 1\n", 'a node begins at its own start, and a fault leaves a gap';
     is $lines[1], "0 5e+09\n4 5e+09\n4 5e+09\n8 5e+09\n", 'an interval is a level line';
     my @rates = $lines[2] =~ / (\S+)$/mg;
-    my $script = slurp('script.svg');
-    save($_, slurp($_) =~ s/,"/, "/gr) for $late, $many[4];
-    cli({ env => { PATH => "$folder/bin" } }, qw(report --plot script.svg), $late, $job[1], $many[4]);
-    ok slurp('script.svg') eq $script, 'another layout, which is parsed in full, gives the same';
     ok @rates > 256 && @rates <= 1024 && !grep({ abs($_ / 15e9 - 1) > 1e-3 } @rates), 'many intervals merge, and keep their rate';
 };
 

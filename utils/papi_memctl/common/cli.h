@@ -39,9 +39,6 @@ struct options {
     int timeout_ms;  /* stat; 0 for none */
     int n_intervals; /* stat; 0 for no limit */
     bool is_once;    /* stat */
-
-    const char *flops; /* report */
-    bool is_mixed;     /* report */
 };
 
 /* The command line's.  An option that one subcommand has alone sets a variable in its own file. */

@@ -48,16 +48,13 @@ static void replace_noncharacters(char *text)
 /* In octal escapes, gnuplot finds no quote, command or macro. */
 void gnuplot_print_text(FILE *script, const char *text, size_t longest)
 {
-    char *clean = clean_text(text, true);
-    const unsigned char *at = (const unsigned char *)clean;
+    char *clean = shortened(text, longest);
 
     replace_noncharacters(clean);
     fputc('"', script);
-    for (size_t n = 0; *at && (n < longest || (*at & 0xc0) == 0x80); at++) {
-        n += (*at & 0xc0) != 0x80;
-        fprintf(script, "\\%03o%s", *at, starts_markup((const char *)at) ? ZERO_WIDTH_SPACE : "");
-    }
-    fprintf(script, "%s\"", *at ? "..." : "");
+    for (const char *at = clean; *at; at++)
+        fprintf(script, "\\%03o%s", (unsigned char)*at, starts_markup(at) ? ZERO_WIDTH_SPACE : "");
+    fputc('"', script);
     free(clean);
 }
 

@@ -4,71 +4,61 @@
 #include <errno.h>
 #include <string.h>
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+/* The commas and brackets of an array, and the bytes of a byte-order mark. */
+#define BETWEEN_OBJECTS " \t\r\n[,]\xef\xbb\xbf"
+
+enum {
+    USUAL_MAX_MIB = 16
+};
 
 struct input {
     const char *path;
-    const struct json_reader *reader;
     FILE *file;
-    char *line;
-    size_t capacity;
-    size_t line_number;
-    const char *at, *end; /* what is left of the line */
+    size_t max_mib;
+    size_t n_bytes; /* since the last object */
+    size_t line;
     bool is_binary;
 };
 
-/* Makes sure that a byte is left, by reading lines.  Returns false at the end of the text. */
-static bool fill(struct input *input)
+static bool is_too_long(const struct input *input)
 {
-    const struct json_reader *reader = input->reader;
-
-    while (input->at == input->end) {
-        const ssize_t length = getline(&input->line, &input->capacity, input->file);
-
-        if (length <= 0)
-            return false;
-        input->line_number++;
-        input->is_binary = strlen(input->line) < (size_t)length;
-        if (input->is_binary)
-            return false;
-
-        char *replacement = reader->rewrite ? reader->rewrite(reader->context, input->line) : NULL;
-
-        if (replacement) {
-            free(input->line);
-            input->line = replacement;
-            input->capacity = strlen(replacement) + 1;
-        }
-        input->at = input->line;
-        input->end = strchr(input->line, '\0');
-    }
-    return true;
+    return input->n_bytes > input->max_mib << 20;
 }
 
-/* Gives jansson a byte at a time, since it would drop what it had read beyond an object's end. */
-static size_t give_byte(void *buffer, size_t size, void *context)
+/* A node that crashes can leave zeros at the end of a file, in place of its last writes. */
+static int next_byte(struct input *input)
 {
-    struct input *input = context;
+    int byte = 0;
 
-    (void)size;
-    if (!fill(input))
-        return 0;
-    *(char *)buffer = *input->at++;
-    return 1;
+    for (bool has_zero = false; byte == 0; has_zero = true) {
+        input->n_bytes++;
+        byte = is_too_long(input) || input->is_binary ? EOF : getc_unlocked(input->file);
+        input->is_binary |= has_zero && byte > 0;
+    }
+    input->line += byte == '\n' && !input->is_binary;
+    return input->is_binary ? EOF : byte;
 }
 
-/* Passes over what may stand between objects.  Returns whether anything follows. */
-static bool find_object(struct input *input)
+/* Jansson drops what it has read beyond an object's end, so each piece stops at a brace. */
+static size_t give_piece(void *buffer, size_t size, void *context)
 {
-    while (fill(input)) {
-        const char *after_mark = memctl_after(input->at, BYTE_ORDER_MARK);
-        const size_t n_blanks = strspn(input->at, " \t\r\n[,]");
+    size_t n = 0;
 
-        if (!after_mark && n_blanks == 0)
-            return true;
-        input->at = after_mark ? after_mark : input->at + n_blanks;
-    }
-    return false;
+    for (int byte = 0; n < size && byte != '}' && (byte = next_byte(context)) != EOF;)
+        ((char *)buffer)[n++] = (char)byte;
+    return n;
+}
+
+/* Returns the first byte of what follows, and leaves it unread. */
+static int find_object(struct input *input)
+{
+    int byte = 0;
+
+    input->n_bytes = 0;
+    do
+        byte = next_byte(input);
+    while (byte != EOF && strchr(BETWEEN_OBJECTS, byte));
+    return ungetc(byte, input->file);
 }
 
 /* Complains if the text ended for another reason than the file's end. */
@@ -80,62 +70,77 @@ static int check_end(const struct input *input)
         return FAIL(EXIT_BAD_INPUT,
                     "'%s' is not UTF-8 text, since line %zu has a zero byte; unpack it if it is "
                     "compressed, or convert it, as with 'iconv -f UTF-16 -t UTF-8'",
-                    input->path, input->line_number);
+                    input->path, input->line);
+    if (is_too_long(input))
+        return FAIL(EXIT_BAD_INPUT, "'%s' has an object of over %zu MiB, the limit, at line %zu",
+                    input->path, input->max_mib, input->line);
     return EXIT_YES;
 }
 
-static int refuse_syntax(struct input *input, const json_error_t *error)
+static int refuse_text(struct input *input)
 {
-    const size_t line_number = input->line_number;
-    const bool is_at_end = !input->is_binary && !fill(input);
+    const size_t line = input->line;
+    char start[41] = "";
 
+    give_piece(start, sizeof(start) - 1, input);
+    input->line = line;
     if (check_end(input) != EXIT_YES)
         return EXIT_BAD_INPUT;
-    if (is_at_end || json_error_code(error) == json_error_premature_end_of_input)
-        return FAIL(EXIT_BAD_INPUT, "'%s' is cut off in line %zu", input->path, line_number);
-    return FAIL(EXIT_BAD_INPUT, "'%s' is not valid JSON in line %zu: %s", input->path, line_number,
-                error->text);
+    return FAIL(
+        EXIT_BAD_INPUT,
+        "'%s' has no JSON object in line %zu, but '%.*s'; was it written with --json and -o?",
+        input->path, line, (int)strcspn(start, "\r\n"), start);
 }
 
-static int read_objects(struct input *input)
+static int end_early(const struct input *input, const struct json_reader *reader, const char *how)
 {
+    if (!reader->is_cut_off)
+        return FAIL(EXIT_BAD_INPUT, "'%s' is %s", input->path, how);
+    *reader->is_cut_off = true;
+    return EXIT_YES;
+}
+
+static int read_object(struct input *input, const struct json_reader *reader)
+{
+    const size_t first_line = input->line;
+    json_error_t error;
+    json_t *object = json_load_callback(give_piece, input, JSON_DISABLE_EOF_CHECK, &error);
+    const int status = object ? reader->take(reader->context, object) : check_end(input);
+
+    json_decref(object);
+    if (object || status != EXIT_YES)
+        return status;
+    if (feof(input->file))
+        return end_early(input, reader, "cut off");
+    return FAIL(EXIT_BAD_INPUT, "'%s' is not valid JSON in line %zu: %s", input->path,
+                first_line + (size_t)error.line - 1, error.text);
+}
+
+int json_stream_read(FILE *file, const char *path, const struct json_reader *reader)
+{
+    struct input input = {.path = path, .file = file, .line = 1};
     int status = EXIT_YES;
     bool is_empty = true;
 
-    for (; status == EXIT_YES && find_object(input); is_empty = false) {
-        json_error_t error;
-
-        if (*input->at != '{')
-            return FAIL(EXIT_BAD_INPUT,
-                        "'%s' has no JSON object in line %zu, but '%.*s'; was it written with "
-                        "--json and -o?",
-                        input->path, input->line_number, (int)strnlen(input->at, 40), input->at);
-
-        json_t *object = json_load_callback(give_byte, input, JSON_DISABLE_EOF_CHECK, &error);
-
-        status = object ? input->reader->take(input->reader->context, object)
-                        : refuse_syntax(input, &error);
-        json_decref(object);
-    }
+    input.max_mib = reader->max_mib > 0 ? reader->max_mib : USUAL_MAX_MIB;
+    for (int first = 0; status == EXIT_YES && (first = find_object(&input)) != EOF;
+         is_empty = false)
+        status = first == '{' ? read_object(&input, reader) : refuse_text(&input);
     if (status == EXIT_YES)
-        status = check_end(input);
-    if (status == EXIT_YES && is_empty)
-        return FAIL(EXIT_BAD_INPUT, "'%s' is empty", input->path);
-    return status;
+        status = check_end(&input);
+    return status == EXIT_YES && is_empty ? end_early(&input, reader, "empty") : status;
 }
 
 int json_file_read(const char *path, const struct json_reader *reader)
 {
-    struct input input = {.path = path, .reader = reader};
+    FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "re");
 
-    input.file = strcmp(path, "-") == 0 ? stdin : fopen(path, "re");
-    if (!input.file)
+    if (!file)
         return FAIL(EXIT_BAD_INPUT, "cannot read '%s': %s", path, strerror(errno));
 
-    const int status = read_objects(&input);
+    const int status = json_stream_read(file, path, reader);
 
-    free(input.line);
-    if (input.file != stdin)
-        fclose(input.file);
+    if (file != stdin)
+        fclose(file);
     return status;
 }

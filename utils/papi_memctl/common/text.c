@@ -55,6 +55,21 @@ char *clean_text(const char *text, bool is_one_line)
     return copy;
 }
 
+char *shortened(const char *text, size_t most)
+{
+    char *clean = clean_text(text, true);
+    char *end = clean, *cut = NULL;
+
+    for (size_t n = 0; *end && n < most; n++)
+        end += sequence_length(end);
+    if (*end == '\0')
+        return clean;
+    if (asprintf(&cut, "%.*s...", (int)(end - clean), clean) < 0)
+        must(NULL);
+    free(clean);
+    return cut;
+}
+
 /* The program's own locale stays "C", so that numbers are written alike everywhere. */
 static int width_of_start(const char *text, size_t length)
 {

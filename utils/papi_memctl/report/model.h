@@ -26,13 +26,13 @@ struct timeline {
 /* A stretch of that axis in which one function had the most CPU time. */
 struct phase {
     double from, to;
-    const char *function;
+    char *function;
 };
 
 /*
  * `json` is what `report --json` prints, and docs/report.md describes:
  *
- *   run             path, command, controller, cpu, start, interval, from, to; null where unknown
+ *   run             path, command, controller, machine, cpu, kernel, start, interval, from, to
  *   verdict, notes  sentences, for before and after the tables
  *   job             a row
  *   nodes, regions, functions   arrays of rows, which may be empty
@@ -54,6 +54,9 @@ struct model {
 int model_build(struct model *model, char *const *paths, const struct model_options *options);
 
 void model_free(struct model *model);
+
+/* Returns whether any node or region of a model's JSON was counted. */
+bool report_has_counts(const json_t *report);
 
 /* Appends the paths of the runs in a folder, the oldest first. */
 void list_runs(const char *folder, struct names *runs);

@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "report/paths.h"
 
+#include <dirent.h>
 #include <fnmatch.h>
 #include <fts.h>
 #include <string.h>
 #include <sys/stat.h>
 
-#include "common/json.h"
+#include "report/part_file.h"
 
 enum {
     MOST_BAD_FILES = 10
@@ -20,10 +21,108 @@ struct walk {
     size_t n_bad;
 };
 
-/* PAPI keeps an earlier run's folder beside the new one, with the date after its name. */
+const char *file_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+
+    return slash ? slash + 1 : path;
+}
+
+void find_files(const char *folder, const char *pattern, glob_t *found)
+{
+    char *escaped = allocate(2 * strlen(folder) + strlen(pattern) + 2);
+    char *end = escaped;
+
+    for (const char *at = folder; *at && at[strspn(at, "/")]; *end++ = *at++)
+        if (strchr("*?[\\", *at))
+            *end++ = '\\';
+    stpcpy(stpcpy(end, "/"), pattern);
+    *found = (glob_t){.gl_pathc = 0};
+    if (glob(escaped, 0, NULL, found) == GLOB_NOSPACE)
+        must(NULL);
+    free(escaped);
+}
+
+/* ---- Recordings ---- */
+
+bool is_recording(const char *path)
+{
+    DIR *folder = opendir(path);
+    const struct dirent *entry = NULL;
+
+    while (folder && (entry = readdir(folder)) &&
+           fnmatch(PART_PATTERN, entry->d_name, FNM_PERIOD) != 0)
+        continue;
+    if (folder)
+        closedir(folder);
+    return entry != NULL;
+}
+
+struct dated_run {
+    const char *path;
+    int64_t start;
+};
+
+/* A run that has no header yet is as old as its folder. */
+static int64_t start_of_run(const char *path)
+{
+    int64_t start = UNKNOWN;
+    struct stat about;
+    glob_t parts;
+
+    find_files(path, PART_PATTERN, &parts);
+    for (size_t i = 0; i < parts.gl_pathc && start == UNKNOWN; i++) {
+        json_t *header = part_header(parts.gl_pathv[i]);
+
+        start = parse_time(text_at(header, "start"));
+        json_decref(header);
+    }
+    globfree(&parts);
+    if (start == UNKNOWN && stat(path, &about) == 0)
+        start = (about.st_mtim.tv_sec % (MAX_NS / 1000000000)) * 1000000000 + about.st_mtim.tv_nsec;
+    return start;
+}
+
+static int compare_runs(const void *a, const void *b)
+{
+    const struct dated_run *first = a, *second = b;
+
+    if (first->start != second->start)
+        return first->start > second->start ? 1 : -1;
+    return strverscmp(first->path, second->path);
+}
+
+void list_runs(const char *folder, struct names *runs)
+{
+    glob_t inside;
+
+    find_files(folder, "*/", &inside);
+
+    struct dated_run *dated = allocate(inside.gl_pathc * sizeof(*dated));
+    size_t n = 0;
+
+    for (size_t i = 0; i < inside.gl_pathc; i++)
+        if (is_recording(inside.gl_pathv[i]))
+            dated[n++] = (struct dated_run){inside.gl_pathv[i], start_of_run(inside.gl_pathv[i])};
+    qsort(dated, n, sizeof(*dated), compare_runs);
+    for (size_t i = 0; i < n; i++)
+        names_add(runs, dated[i].path, strlen(dated[i].path) - 1);
+    free(dated);
+    globfree(&inside);
+}
+
+/* ---- Loose files ---- */
+
 static bool is_earlier_run(const char *name)
 {
-    return fnmatch("papi_hl_output-[0-9]*-[0-9]*", name, 0) == 0;
+    return fnmatch(EARLIER_RUN_PATTERN, name, 0) == 0;
+}
+
+/* PAPI 6 gave its files no suffix. */
+static bool is_wanted(const char *name)
+{
+    return fnmatch("*.json", name, FNM_PERIOD | FNM_CASEFOLD) == 0 ||
+           fnmatch("rank_+([0-9])", name, FNM_EXTMATCH) == 0;
 }
 
 bool is_output_folder(const char *name)
@@ -62,16 +161,16 @@ static void walk_path(struct walk *walk, char *path)
         const bool is_named = entry->fts_level == FTS_ROOTLEVEL;
 
         if (entry->fts_info == FTS_D) {
-            if (!is_named && (entry->fts_name[0] == '.' || is_earlier_run(entry->fts_name)))
+            if (!is_named && (entry->fts_name[0] == '.' || is_earlier_run(entry->fts_name) ||
+                              is_recording(entry->fts_path)))
                 fts_set(tree, entry, FTS_SKIP);
         } else if (entry->fts_info != FTS_DP && entry->fts_info != FTS_DC &&
-                   (is_named || entry->fts_info == FTS_DNR ||
-                    fnmatch("*.json", entry->fts_name, FNM_PERIOD | FNM_CASEFOLD) == 0)) {
+                   (is_named || entry->fts_info == FTS_DNR || is_wanted(entry->fts_name))) {
             walk->n_bad += take_file(walk, entry) != EXIT_YES;
         }
     }
     if (walk->n_files == n_before) {
-        complain("there is no .json file in '%s'", path);
+        complain("there is no recording and no .json file in '%s'", path);
         walk->n_bad++;
     }
     if (tree)

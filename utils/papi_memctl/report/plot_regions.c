@@ -2,7 +2,8 @@
 /* A bar for each region: its bandwidth on a mean node, split into reads and writes. */
 #include <math.h>
 
-#include "report/plots.h"
+#include "report/print.h"
+#include "report/traffic.h"
 
 enum {
     MOST_BARS = 16,
@@ -45,11 +46,15 @@ static void print_script(FILE *script, const void *context)
             bars->peak, (double)bars->n - 0.4);
     for (size_t i = 0; i < bars->n; i++) {
         /* A tick's label is a format, in which a percent sign is written twice. */
+        char *name = shortened(text_at(bars->regions[i], "name"), LONGEST_NAME);
         MEMCTL_TEXT(label, TEXT_SIZE);
 
-        for (const char *at = text_at(bars->regions[i], "name"); *at; at++)
+        for (const char *at = name; *at; at++)
             memctl_text_add(&label, "%c%s", *at, *at == '%' ? "%" : "");
-        gnuplot_print_text(script, label.data, LONGEST_NAME);
+        if (has_status(bars->regions[i], "partial"))
+            memctl_text_add(&label, " (partial)");
+        gnuplot_print_text(script, label.data, label.length);
+        free(name);
         fprintf(script, " %zu%s", i, i + 1 < bars->n ? ", " : ")\n");
     }
     fprintf(
@@ -69,8 +74,10 @@ static void print_script(FILE *script, const void *context)
     fputc('\n', script);
 }
 
-int plot_regions(const struct picture *picture, const json_t *regions, double peak)
+int plot_regions(const struct model *model, const struct picture *picture)
 {
+    const json_t *regions = json_object_get(model->json, "regions");
+    const double peak = number_at(model->json, "peak_bandwidth");
     const size_t n_regions = json_array_size(regions);
     struct bars bars = {.regions = allocate(n_regions * sizeof(const json_t *)), .peak = peak};
     const json_t *region = NULL;

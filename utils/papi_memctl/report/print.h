@@ -1,14 +1,16 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* Prints a report, which is built as JSON, in the other formats. */
+/* A model as text, as CSV and as a picture. */
 #ifndef REPORT_PRINT_H
 #define REPORT_PRINT_H
 
-#include "common/json.h"
+#include "common/gnuplot.h"
+#include "report/model.h"
 
-/* Prints tables for people on standard output. */
-void print_tables(const json_t *report);
+void print_as_text(const struct model *model);
+void print_as_csv(const struct model *model);
 
-/* Prints a row of CSV for each node, socket and region, and for the job. */
-void print_rows(const json_t *report);
+/* Each complains of a failure, and returns an exit status. */
+int plot_nodes(const struct model *model, const struct picture *picture);
+int plot_regions(const struct model *model, const struct picture *picture);
 
 #endif

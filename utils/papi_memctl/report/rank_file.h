@@ -4,38 +4,34 @@
 #ifndef REPORT_RANK_FILE_H
 #define REPORT_RANK_FILE_H
 
-#include "report/traffic.h"
+#include "common/json_file.h"
+#include "report/regions.h"
 
-/* The events of a file that a report uses.  The names point into the file's object. */
-struct rank_events {
-    const char *bytes[N_DIRECTIONS]; /* NULL where there is none */
-    bool has_bytes;
-    bool is_once;
-    const char *flops; /* or NULL */
+/* Takes the files of one node.  The caller sets the first members, and zeroes the rest. */
+struct rank_reader {
+    const char *flops;  /* the event that the user named, or NULL */
+    bool is_recorded;   /* the stamps of `record` are used, and these two ranges of their clock: */
+    struct span life;   /* of the node's recording */
+    struct span window; /* what is reported */
+
+    struct regions regions;
+    size_t n_threads;
+    size_t n_files;
+    size_t n_with_bytes; /* of those files */
+    size_t n_with_once;
+    size_t n_owners; /* in which a thread counted :once events */
+    bool has_flops;
+    bool has_stranger; /* a call lay outside the node's life */
+    bool has_cut_call; /* or across an end of the window */
 };
 
-/* One call of a region by one thread. */
-struct call {
-    const char *region;
-    bool is_outermost;
-    bool is_recursive; /* it lies within another call of the same region */
-    struct traffic traffic;
-    long double flops; /* NaN if they were not counted */
-};
+/* Does what json_file_read does, and escapes the names of regions in PAPI's own files. */
+int read_objects(const char *path, const struct json_reader *reader);
 
 /* Returns whether an object is the high-level API's. */
 bool rank_file_recognise(const json_t *object);
 
-/* Returns an allocated line in which a region's name is escaped, which PAPI omits; or NULL. */
-char *rank_file_mend_line(const char *line);
-
-/* Chooses the events; `flops` may be NULL.  It complains of a failure, and returns an exit status.
- */
-int rank_file_events(const char *file, const json_t *object, const char *flops,
-                     struct rank_events *events);
-
-/* Reads one of a thread's `calls`.  It complains of a failure, and returns an exit status. */
-int rank_file_call(const char *file, const struct rank_events *events, const json_t *calls,
-                   const json_t *entry, struct call *call);
+/* Adds an object's calls to the regions.  It complains of a failure, and returns an exit status. */
+int rank_file_take(struct rank_reader *reader, const char *file, const json_t *object);
 
 #endif

@@ -1,192 +1,84 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* papi_memctl report: summarise stat's records and the output of PAPI's high-level API. */
-#include <math.h>
-#include <string.h>
-
+/* papi_memctl report: summarise a recording, stat's records or PAPI's high-level output. */
 #include "common/cli.h"
-#include "common/json_file.h"
-#include "report/job.h"
-#include "report/notes.h"
-#include "report/paths.h"
-#include "report/plots.h"
 #include "report/print.h"
-#include "report/regions.h"
-#include "report/same_job.h"
-#include "report/slim.h"
 
-struct summary {
-    const struct options *options;
-    struct peak peak;
-    struct picture picture;
-    struct records records;
-    struct folders folders;
-    struct slimmer slimmer;
-    json_t *notes;
+#define LATEST_SECONDS 1e9
 
-    const char *file;     /* that is being read */
-    size_t ranks_in_file; /* so far */
-};
+static struct model_options asked;
 
-/* ---- Reading ---- */
-
-static int take_object(void *context, const json_t *object)
+static int draw(const struct model *model, const struct picture *picture)
 {
-    struct summary *summary = context;
-    const char *file = summary->file;
+    const bool has_only_regions = json_object_get(json_object_get(model->json, "job"), "threads");
 
-    if (records_recognise(object))
-        return records_take(&summary->records, file, object);
-    if (strcmp(text_at(object, "type"), "peak") == 0)
-        return FAIL(EXIT_BAD_INPUT, "'%s' is a peak, not a run; give it with --peak", file);
-    if (!rank_file_recognise(object))
-        return FAIL(
-            EXIT_BAD_INPUT,
-            "'%s' is JSON of another tool: it is not from 'papi_memctl stat --json', nor from "
-            "the high-level API of PAPI 7",
-            file);
-    /* PAPI appends to a rank's file, if there is one. */
-    if (summary->ranks_in_file++ > 0)
-        return FAIL(EXIT_BAD_INPUT, "'%s' holds two runs of the same rank", file);
-    return folders_take(&summary->folders, file, object);
+    return has_only_regions ? plot_regions(model, picture) : plot_nodes(model, picture);
 }
 
-static char *rewrite_line(void *context, const char *line)
+static void print(const struct model *model, enum format format)
 {
-    struct summary *summary = context;
-    char *slim = slim_line(&summary->slimmer, line);
-
-    return slim ? slim : rank_file_mend_line(line);
-}
-
-static int take_file(void *context, const char *path)
-{
-    struct summary *summary = context;
-    const struct json_reader reader = {
-        .take = take_object, .rewrite = rewrite_line, .context = summary};
-
-    summary->file = path;
-    summary->ranks_in_file = 0;
-
-    const int status = json_file_read(path, &reader);
-    const int end_status = records_end_file(&summary->records, status == EXIT_YES);
-
-    slim_forget(&summary->slimmer);
-    return status == EXIT_YES ? end_status : status;
-}
-
-static int check_inputs(struct summary *summary)
-{
-    const struct records *records = &summary->records;
-
-    if (records->n_nodes == 0 && summary->folders.n == 0)
-        return FAIL(EXIT_BAD_INPUT, "'%s' has no record of a run", summary->options->arguments[0]);
-    if (summary->options->flops && summary->folders.n == 0)
-        return FAIL(EXIT_BAD_INPUT, "--flops needs the output of PAPI's high-level API");
-    if (!summary->options->is_mixed && same_job_check(records, summary->notes) != EXIT_YES)
-        return EXIT_BAD_INPUT;
-    for (size_t i = 0; i < records->n_nodes; i++) {
-        const char *controller = text_at(records->nodes[i].total, "controller");
-
-        if (*controller &&
-            peak_check_machine(&summary->peak, controller, records->nodes[i].n_sockets) != EXIT_YES)
-            return EXIT_BAD_INPUT;
-    }
-    return summary->folders.n > 0 ? folders_end(&summary->folders) : EXIT_YES;
-}
-
-/* ---- Writing ---- */
-
-static json_t *build_report(struct summary *summary)
-{
-    const double peak = summary->peak.bandwidth;
-    json_t *report = json_object();
-
-    if (summary->records.n_nodes > 0)
-        job_put(report, &summary->records, &summary->peak, summary->notes);
-    else
-        regions_put_nodes(report, &summary->folders, peak);
-    regions_put(report, &summary->folders, peak);
-    put_number(report, "peak_bandwidth", peak > 0 ? peak : NAN);
-    put(report, "notes", notes_list(summary->notes));
-    return report;
-}
-
-static int draw(const struct summary *summary, const json_t *report)
-{
-    const double peak = summary->peak.bandwidth;
-
-    if (summary->records.n_nodes > 0)
-        return plot_nodes(&summary->picture, &summary->records, peak);
-    return plot_regions(&summary->picture, json_object_get(report, "regions"), peak);
-}
-
-/* One lost call leaves the job without a sum, though its other regions have theirs. */
-static bool has_counts(const json_t *report)
-{
-    const json_t *region = NULL;
-
-    FOR_EACH (region, json_object_get(report, "regions"))
-        if (number_at(region, "counted_nodes") > 0)
-            return true;
-    return number_at(json_object_get(report, "job"), "counted_nodes") > 0;
-}
-
-static int write_report(struct summary *summary)
-{
-    const enum format format = summary->options->format;
-    json_t *report = build_report(summary);
     const json_t *sentence = NULL;
-    int status = has_counts(report) ? EXIT_YES : EXIT_NO;
 
-    if (summary->options->plot && draw(summary, report) != EXIT_YES)
-        status = EXIT_NO;
-    if (format != FORMAT_TEXT)
-        FOR_EACH (sentence, json_object_get(report, "notes"))
-            complain("%s", json_string_value(sentence));
-    print_report(report, format == FORMAT_JSON, format == FORMAT_CSV ? print_rows : print_tables);
-    return status;
+    if (format == FORMAT_TEXT) {
+        print_as_text(model);
+        return;
+    }
+    FOR_EACH (sentence, json_object_get(model->json, "notes"))
+        complain("%s", json_string_value(sentence));
+    if (format == FORMAT_CSV)
+        print_as_csv(model);
+    else
+        print_report(json_incref(model->json), true, NULL);
 }
 
 static int run_report(const struct options *options)
 {
-    if (!options->arguments[0])
-        return FAIL(EXIT_BAD_INPUT,
-                    "report needs files of 'stat --json', or a papi_hl_output folder");
+    struct picture picture = {.path = NULL};
+    struct model model = {.json = NULL};
 
-    json_t *notes = json_object();
-    struct summary summary = {
-        .options = options,
-        .records = {.keeps_series = options->plot != NULL},
-        .folders = {.flops = options->flops, .is_mixed = options->is_mixed, .notes = notes},
-        .slimmer = {.keeps_bandwidth = options->plot != NULL},
-        .notes = notes,
-    };
-    int status = peak_read(&summary.peak, options->peak);
+    if (asked.to > 0 && asked.to <= asked.from)
+        return FAIL(EXIT_BAD_INPUT, "--to must be later than --from");
+    asked.peak = options->peak;
+    asked.keeps_timelines = options->plot != NULL;
 
-    if (status == EXIT_YES && options->plot)
-        status = picture_open(&summary.picture, options->plot);
+    int status = options->plot ? picture_open(&picture, options->plot) : EXIT_YES;
+
     if (status == EXIT_YES)
-        status = paths_walk(options->arguments, take_file, &summary);
-    if (status == EXIT_YES)
-        status = check_inputs(&summary);
-    if (status == EXIT_YES)
-        status = write_report(&summary);
-    picture_close(&summary.picture);
-    folders_free(&summary.folders);
-    records_free(&summary.records);
-    peak_free(&summary.peak);
-    json_decref(notes);
+        status = model_build(&model, options->arguments, &asked);
+    if (status == EXIT_YES) {
+        if ((options->plot && draw(&model, &picture) != EXIT_YES) || !report_has_counts(model.json))
+            status = EXIT_NO;
+        print(&model, options->format);
+    }
+    picture_close(&picture);
+    model_free(&model);
     return status;
 }
 
+static int take_time(const struct option_row *row, const char *value)
+{
+    const bool is_from = row->name[0] == 'f';
+    char *end = NULL;
+    const double seconds = strtod(value, &end);
+
+    if (end == value || *end != '\0' ||
+        !((is_from ? seconds >= 0 : seconds > 0) && seconds <= LATEST_SECONDS))
+        return FAIL(EXIT_BAD_INPUT,
+                    "--%s takes seconds from the run's start, such as 2.5, not '%s'", row->name,
+                    value);
+    *(is_from ? &asked.from : &asked.to) = seconds;
+    return EXIT_YES;
+}
+
 static const struct option_row report_options[] = {
+    {"from", 0, "S", "leave out the run's first S seconds", .take = take_time},
+    {"to", 0, "S", "leave out what follows its first S seconds", .take = take_time},
     PEAK_OPTION,
     {"flops", 0, "EVENT", "the event that counts operations (default: PAPI_DP_OPS)",
-     .text = &given.flops},
-    {"plot", 0, "FILE", "draw the nodes over time, or the regions, in a .png or .svg file",
+     .text = &asked.flops},
+    {"plot", 0, "FILE", "draw the nodes over time, or PAPI's loose regions, in a .png or .svg file",
      .text = &given.plot},
-    {"mixed", 0, NULL, "accept files of different programs, times or machines",
-     .flag = &given.is_mixed},
+    {"mixed", 0, NULL, "take loose files for one whole job, though nothing shows that they are",
+     .flag = &asked.is_mixed},
     CSV_OPTION,
     JSON_OPTION,
     {.name = NULL},
@@ -194,17 +86,18 @@ static const struct option_row report_options[] = {
 
 const struct command report_command = {
     .name = "report",
-    .summary = "Summarise a job's nodes, or a program's regions",
+    .summary = "Say whether a run was memory-bound, and where",
     .options = report_options,
     .run = run_report,
     .takes_arguments = true,
-    .usage =
-        "Usage: papi_memctl report [OPTION]... PATH...\n"
-        "Show the bytes and bandwidth of each node and of the job, from the files of\n"
-        "'stat --json'; or of each region, from the output of PAPI's high-level API. A PATH is a\n"
-        "file, a folder to search for *.json, or - for standard input.\n",
-    .examples = "  mpiexec -n 256 papi_memctl stat --once --json -o run.%h.json -- ./app\n"
-                "  papi_memctl report --peak peak.json run.*.json\n"
-                "  PAPI_EVENTS=memctl:::READ_BYTES,memctl:::WRITE_BYTES,PAPI_DP_OPS ./app\n"
-                "  papi_memctl report papi_hl_output\n",
+    .usage = "Usage: papi_memctl report [OPTION]... [PATH]...\n"
+             "Show a run's memory traffic by node, region and function. PATH is a recording, or a\n"
+             "folder of them, whose newest is taken (default: " DEFAULT_RUNS
+             "). Or the PATHs are loose\n"
+             "files of 'stat --json' or PAPI's high-level API, folders of them, or - for standard "
+             "input.\n",
+    .examples = "  srun papi_memctl record -- ./app\n"
+                "  papi_memctl report\n"
+                "  papi_memctl report --from 30 --plot run.png\n"
+                "  papi_memctl report --peak peak.json run.*.json\n",
 };

@@ -17,13 +17,6 @@ static const struct {
                       .bytes_key = "total_bytes"},
 };
 
-static const char *const status_names[] = {
-    [TRAFFIC_NOT_COUNTED] = "not counted",
-    [TRAFFIC_PARTIAL] = "partial",
-    [TRAFFIC_ESTIMATED] = "estimated",
-    [TRAFFIC_COUNTED] = "counted",
-};
-
 static void parse_qualifiers(const char *text, struct traffic_name *name)
 {
     for (; *text == ':'; text = strchrnul(text + 1, ':')) {
@@ -55,60 +48,85 @@ bool traffic_name_parse(const char *text, struct traffic_name *name)
     return false;
 }
 
-struct traffic traffic_unknown(double seconds)
+struct traffic traffic_of(const long double bytes[N_DIRECTIONS], double seconds)
 {
-    return (struct traffic){.bytes = {NAN, NAN, NAN}, .seconds = seconds};
+    const long double sum = bytes[BYTES_READ] + bytes[BYTES_WRITTEN];
+    const struct traffic traffic = {
+        .bytes = {bytes[BYTES_READ], bytes[BYTES_WRITTEN], isnan(sum) ? bytes[BYTES_IN_ALL] : sum},
+        .seconds = seconds,
+        .n_nodes = 1,
+    };
+
+    return isnan(traffic_size(&traffic)) ? (struct traffic){.n_nodes = 0} : traffic;
 }
 
-void traffic_complete(struct traffic *traffic)
+bool is_counted(const struct traffic *traffic)
 {
-    const long double sum = traffic->bytes[BYTES_READ] + traffic->bytes[BYTES_WRITTEN];
-
-    if (!isnan(sum))
-        traffic->bytes[BYTES_IN_ALL] = sum;
-    if (!isnan(traffic_size(traffic))) {
-        traffic->status = TRAFFIC_COUNTED;
-        traffic->n_nodes = 1;
-    }
+    return traffic->n_nodes > 0;
 }
 
 long double traffic_size(const struct traffic *traffic)
 {
     const long double *bytes = traffic->bytes;
 
-    return fmaxl(bytes[BYTES_IN_ALL], fmaxl(bytes[BYTES_READ], bytes[BYTES_WRITTEN]));
+    if (!isnan(bytes[BYTES_IN_ALL]))
+        return bytes[BYTES_IN_ALL];
+    return isnan(bytes[BYTES_READ]) ? bytes[BYTES_WRITTEN] : bytes[BYTES_READ];
+}
+
+void traffic_append(struct traffic *sum, const struct traffic *later)
+{
+    sum->is_partial |= later->is_partial || !is_counted(later);
+    if (!is_counted(later))
+        return;
+    for (size_t i = 0; i < N_DIRECTIONS; i++)
+        sum->bytes[i] += later->bytes[i];
+    sum->seconds += later->seconds;
+    sum->is_estimated |= later->is_estimated;
+    if (!is_counted(sum)) {
+        sum->peak = later->peak;
+        sum->n_nodes = later->n_nodes;
+    }
 }
 
 void traffic_add_node(struct traffic *sum, const struct traffic *node)
 {
-    if (sum->n_nodes == 0) {
-        *sum = *node;
+    const struct traffic before = *sum;
+
+    traffic_append(sum, node);
+    if (!is_counted(&before) || !is_counted(node))
         return;
-    }
-    for (size_t i = 0; i < N_DIRECTIONS; i++)
-        sum->bytes[i] += node->bytes[i];
-    sum->seconds = fmax(sum->seconds, node->seconds);
+    sum->seconds = fmax(before.seconds, node->seconds);
+    sum->peak = before.peak > 0 && node->peak > 0 ? before.peak + node->peak : 0;
     sum->n_nodes += node->n_nodes;
-    if (node->status < sum->status)
-        sum->status = node->status;
 }
 
-void traffic_mark_partial(struct traffic *traffic)
+static const char *status_of(const struct traffic *traffic)
 {
-    if (traffic->status != TRAFFIC_NOT_COUNTED)
-        traffic->status = TRAFFIC_PARTIAL;
+    if (!is_counted(traffic))
+        return "not counted";
+    if (traffic->is_partial)
+        return "partial";
+    return traffic->is_estimated ? "estimated" : "counted";
 }
 
-void traffic_put(json_t *row, const struct traffic *traffic, double peak)
+void traffic_put_bytes(json_t *row, const struct traffic *traffic)
 {
-    put_text(row, "status", status_names[traffic->status]);
-    put_number(row, "seconds", traffic->seconds);
+    put_text(row, "status", status_of(traffic));
+    put(row, "estimated", json_boolean(traffic->is_estimated));
     for (size_t i = 0; i < N_DIRECTIONS; i++)
-        put_count(row, directions[i].bytes_key, traffic->bytes[i]);
+        put_count(row, directions[i].bytes_key, is_counted(traffic) ? traffic->bytes[i] : NAN);
+}
+
+void traffic_put(json_t *row, const struct traffic *traffic)
+{
+    const double seconds = is_counted(traffic) ? traffic->seconds : NAN;
+
+    traffic_put_bytes(row, traffic);
+    put_number(row, "seconds", seconds);
     for (size_t i = 0; i < N_DIRECTIONS; i++)
-        put_number(row, directions[i].metric, (double)traffic->bytes[i] / traffic->seconds);
-    put_number(row, "peak_share",
-               100 * number_or_nan(row, "total_bandwidth") / (peak * (double)traffic->n_nodes));
+        put_number(row, directions[i].metric, (double)traffic->bytes[i] / seconds);
+    put_number(row, "peak_share", 100 * number_or_nan(row, "total_bandwidth") / traffic->peak);
 }
 
 void put_number(json_t *row, const char *key, double number)
@@ -131,9 +149,7 @@ double number_or_nan(const json_t *row, const char *key)
     return json_is_number(value) ? json_number_value(value) : NAN;
 }
 
-const char *row_label(const json_t *row)
+bool has_status(const json_t *row, const char *status)
 {
-    if (json_object_get(row, "name"))
-        return text_at(row, "name");
-    return text_at(row, *text_at(row, "host") ? "host" : "file");
+    return strcmp(text_at(row, "status"), status) == 0;
 }

@@ -12,20 +12,17 @@ enum direction {
     N_DIRECTIONS,
 };
 
-enum traffic_status {
-    TRAFFIC_NOT_COUNTED,
-    TRAFFIC_PARTIAL, /* some nodes or some of the time are missing, so the bytes are a lower bound
-                      */
-    TRAFFIC_ESTIMATED,
-    TRAFFIC_COUNTED,
-};
-
-/* A large job's bytes overflow 64 bits, and a double would round those of a single node. */
+/*
+ * Zeroed, it was not counted.  A large job's bytes overflow 64 bits, and a double would round those
+ * of a single node.
+ */
 struct traffic {
-    enum traffic_status status;
     long double bytes[N_DIRECTIONS]; /* NaN where unknown */
     double seconds;
-    size_t n_nodes; /* whose bytes these are */
+    double peak;     /* of all of its nodes, in bytes per second; 0 if it is unknown */
+    size_t n_nodes;  /* whose bytes these are */
+    bool is_partial; /* some bytes may be missing */
+    bool is_estimated;
 };
 
 /* What the name of an event or a metric says about its value. */
@@ -33,29 +30,32 @@ struct traffic_name {
     enum direction direction;
     bool is_rate; /* the value is in bytes per second */
     bool is_once;
-    bool is_part; /* a qualifier leaves out some of the node's memory */
+    bool is_part; /* a qualifier makes it something else than the whole node's bytes */
 };
 
 /* Parses a name such as "memctl:::READ_BYTES:once".  Returns false if it does not count bytes. */
 bool traffic_name_parse(const char *text, struct traffic_name *name);
 
-/* Returns traffic of which nothing is known but its time. */
-struct traffic traffic_unknown(double seconds);
+/* Returns a node's traffic.  It derives the total from its parts; without any bytes, it is zeroed.
+ */
+struct traffic traffic_of(const long double bytes[N_DIRECTIONS], double seconds);
 
-/* Derives the total from its parts, and makes this a counted node's if it has any bytes. */
-void traffic_complete(struct traffic *traffic);
+bool is_counted(const struct traffic *traffic);
 
 /* Returns the total, or else the one direction that is known, to compare like with like. */
 long double traffic_size(const struct traffic *traffic);
 
-/* Adds a node that ran beside those of `sum`.  One that was not counted must not be added. */
+/* Adds a later time of the same node.  One that was not counted makes the sum partial. */
+void traffic_append(struct traffic *sum, const struct traffic *later);
+
+/* Adds a node that ran beside those of the sum, likewise. */
 void traffic_add_node(struct traffic *sum, const struct traffic *node);
 
-/* Makes counted traffic partial. */
-void traffic_mark_partial(struct traffic *traffic);
+/* Puts the status and the bytes in a row. */
+void traffic_put_bytes(json_t *row, const struct traffic *traffic);
 
-/* Puts the status, time, bytes, bandwidth and share of `peak` (one node's, or 0) in a row. */
-void traffic_put(json_t *row, const struct traffic *traffic, double peak);
+/* Puts those, the time, the bandwidth and the share of the peak. */
+void traffic_put(json_t *row, const struct traffic *traffic);
 
 /* Sets a key to a number, or to null if that is not finite. */
 void put_number(json_t *row, const char *key, double number);
@@ -66,7 +66,6 @@ void put_count(json_t *row, const char *key, long double count);
 /* Returns the number at a key, or NaN if there is none. */
 double number_or_nan(const json_t *row, const char *key);
 
-/* Returns what a row is called: its name, its host, or else its file. */
-const char *row_label(const json_t *row);
+bool has_status(const json_t *row, const char *status);
 
 #endif
