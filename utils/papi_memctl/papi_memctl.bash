@@ -51,7 +51,7 @@ _papi_memctl_value() {
     --target) _papi_memctl_offer < <("$program" list --targets | cut -d' ' -f1) ;;
     -o | --output | --plot | --peak) compopt -o default 2>/dev/null ;;
     -r | --repeat | -x | --field-separator | --timeout | --interval-count) ;;
-    -I | --interval | --size | --tolerance | --box | --flops) ;;
+    -I | --interval | --size | --tolerance | --box | --flops | --from | --to) ;;
     *) return 1 ;;
     esac
     return 0
