@@ -101,8 +101,8 @@ subtest 'a total is exact, or a lower bound' => sub {
     is outcome('--mixed', @unsized), 'counted counted counted 2000', 'but their user can';
     is outcome($unsized[0]),         'counted counted 1000',         'a command without a launcher is whole';
 
-    my %first = (%launch, host => 'n', job_ranks => 2, ranks => 1);
-    my $first = node_records(%first, exit_status => 137);
+    my %first = (%launch, host => 'n', job_ranks => 2, ranks => 1, local_ranks => [1]);
+    my $first = node_records(%first, local_ranks => [0], exit_status => 137);
     is outcome(save('late.json', $first)), 'partial partial 1000', 'a record that lacks a rank';
     like cli(qw(report late.json))->{out}, qr/covers only 1 of its 2 ranks.*exited with 137 on n/s, 'says so, and the failure';
     is outcome(save('late.json', $first . node_records(%first, start => 70, bytes => [ 9000, 0 ]))), 'counted counted 10000',
@@ -110,6 +110,7 @@ subtest 'a total is exact, or a lower bound' => sub {
     is cli_json(qw(report late.json))->{job}{seconds}, 2, 'without the time between';
     is outcome(save('late.json', $first . node_records(%first, start => 0.5))), 'partial partial 1000',
       'records that overlap on one node are not added';
+    refuses 'two commands of one rank', qr/a second time/, save('late.json', $first . node_records(%first, local_ranks => [0], start => 70));
     refuses 'two steps in one file', qr/the node 'n' a second time/, save('late.json', $first . node_records(%first, job => 'j2'));
     refuses 'the nodes of an earlier launch', qr/old.json' is of a different job.*"j0"/, @nodes, node('old.json', %launch, job => 'j0');
 };

@@ -160,6 +160,9 @@ subtest 'regions are exact' => sub {
 };
 
 subtest 'a rank without its regions' => sub {
+    save('killed/n1.0.rec', slurp(regions('killed', [ [ [ a => 0, 1 ] ] ]) . '/n1.0.rec') =~ s/ 0 1$/ 137 1/mr);
+    is rows('regions', 'status read_bytes', 'killed')->{a}, 'partial 1000', 'killed, perhaps in a second program';
+
     my $file  = 'turns/ranks/3/papi_hl_output/rank_000003.json';
     my %cases = (
         'cut off'        => substr(slurp($file), 0, 900),

@@ -280,7 +280,7 @@ static bool take_line(struct part *part, char *line)
     case 'e':
         return take_end(part, line + 1);
     default:
-        return (line[0] >= 'a' && line[0] <= 'z') || line[0] == '\r' || line[0] == '\n';
+        return (line[0] >= 'a' && line[0] <= 'z') || line[strspn(line, " \r")] == '\n';
     }
 }
 

@@ -191,12 +191,13 @@ static void read_regions(struct recording *recording, const struct node *node,
             (struct span){on_clock((struct span){first->start, 0}, first).from, INT64_MAX};
     for (const struct rank *rank = sums->ranks; rank < sums->ranks + sums->n_ranks; rank++) {
         const struct span id = {rank->id, rank->id + 1};
+        const bool was_killed = rank->status == UNKNOWN || rank->status > KILLED;
 
         spans_add(&recording->joined, id);
         if ((rank->status != UNKNOWN && !rank->has_regions) ||
-            !read_rank(recording, &reader, rank->id))
+            !read_rank(recording, &reader, rank->id) || was_killed)
             spans_add(&recording->lacking, id);
-        recording->has_lost_regions |= rank->status == UNKNOWN || rank->status > KILLED;
+        recording->has_lost_regions |= was_killed;
     }
     regions_settle(&reader.regions, &(struct traffic){.peak = node->peak.bandwidth}, false);
     regions_merge(&run->regions, &reader.regions);

@@ -140,6 +140,26 @@ static struct node *node_at(const struct stat_reader *reader, const json_t *posi
     return position ? &reader->run->nodes[json_integer_value(position)] : NULL;
 }
 
+static int refuse_repeat(const struct node *node, const char *file)
+{
+    return FAIL(EXIT_BAD_INPUT, "'%s' has the node '%s' a second time; the first is in '%s'", file,
+                node_name(node), node->file);
+}
+
+/* Adds the ranks of a node's later record.  Returns false unless it names them, and all are new. */
+static bool take_late_ranks(struct node *node, const json_t *record)
+{
+    json_t *known = json_object_get(node->facts, "local_ranks");
+    json_t *late = json_object_get(record, "local_ranks");
+    const json_t *rank = NULL, *other = NULL;
+
+    FOR_EACH (rank, late)
+        FOR_EACH (other, known)
+            if (json_equal(rank, other))
+                return false;
+    return json_array_size(late) > 0 && json_array_extend(known, late) == 0;
+}
+
 /*
  * Finds the node of a record, and opens a stretch if none is.  A host has a second stretch only if
  * a rank of the same job came late.  Records without a host continue the file's open node.
@@ -156,10 +176,10 @@ static int find_node(struct stat_reader *reader, const char *file, const json_t 
     if (open && !differ_in(node->facts, record, "job") &&
         strcmp(start, text_at(node->facts, "last_start")) == 0)
         return EXIT_YES;
-    if (node && (!*text_at(record, "job") || differ_in(node->facts, record, "job") ||
+    if (node && (!*text_at(record, "job") || !json_object_get(node->facts, "local_ranks") ||
+                 differ_in(node->facts, record, "job") ||
                  strcmp(start, text_at(node->facts, "last_start")) == 0))
-        return FAIL(EXIT_BAD_INPUT, "'%s' has the node '%s' a second time; the first is in '%s'",
-                    file, host, node->file);
+        return refuse_repeat(node, file);
     if (open)
         cut_off(reader, node, file);
     if (!node)
@@ -216,6 +236,8 @@ int stat_take(struct stat_reader *reader, const char *file, const json_t *record
     if (run_has_window(run) && node->life.to == 0 && is_counted(&values.interval.whole))
         return FAIL(EXIT_BAD_INPUT,
                     "'%s' has no intervals for --from and --to; use 'record', or 'stat -I'", file);
+    if (json_object_get(node->facts, "seen_ranks") && !take_late_ranks(node, record))
+        return refuse_repeat(node, file);
     node_end_stretch(run, node, &values.interval);
     take_facts(node, record);
     json_object_del(reader->open, text_at(record, "host"));
