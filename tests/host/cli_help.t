@@ -8,7 +8,7 @@ use Cli     qw(cli);
 use Project qw(prefix root run slurp);
 use Test::More;
 
-my @subcommands = qw(stat report peak doctor check list encode decode plan);
+my @subcommands = qw(stat report diff peak doctor check list encode decode plan);
 my $page        = run(qw(groff -man -ww -Tascii -P-cbou), root('docs/man/papi_memctl.1'));
 
 is cli('--version')->{out}, 'papi_memctl ' . slurp(root('VERSION')), '--version';
@@ -49,7 +49,7 @@ sub completions ($line) {
 
 for (
     [ q{},                                         "@subcommands" ],
-    [ 'd',                                         'doctor decode' ],
+    [ 'd',                                         'diff doctor decode' ],
     [ '--v',                                       '--version' ],
     [ 'help pl',                                   'plan' ],
     [ 'stat --per',                                '--per-socket --per-die --per-node --per-channel' ],

@@ -6,12 +6,13 @@
 #include "common/cli.h"
 #include "common/json.h"
 
-extern const struct command stat_command, report_command, peak_command, doctor_command,
-    check_command, list_command, encode_command, decode_command, plan_command;
+extern const struct command stat_command, report_command, diff_command, peak_command,
+    doctor_command, check_command, list_command, encode_command, decode_command, plan_command;
 
 static const struct command *const commands[] = {
-    &stat_command, &report_command, &peak_command,   &doctor_command, &check_command,
-    &list_command, &encode_command, &decode_command, &plan_command,   NULL,
+    &stat_command,   &report_command, &diff_command, &peak_command,
+    &doctor_command, &check_command,  &list_command, &encode_command,
+    &decode_command, &plan_command,   NULL,
 };
 
 static void print_usage(FILE *file)

@@ -49,7 +49,7 @@ _papi_memctl_value() {
     -e | --event) _papi_memctl_offer < <(_papi_memctl_names events) ;;
     -M | --metric) _papi_memctl_offer < <(_papi_memctl_names metrics) ;;
     --target) _papi_memctl_offer < <("$program" list --targets | cut -d' ' -f1) ;;
-    -o | --output | --plot | --peak) compopt -o default 2>/dev/null ;;
+    -o | --output | --plot | --peak | --html) compopt -o default 2>/dev/null ;;
     -r | --repeat | -x | --field-separator | --timeout | --interval-count) ;;
     -I | --interval | --size | --tolerance | --box | --flops | --from | --to) ;;
     *) return 1 ;;
@@ -86,7 +86,7 @@ _papi_memctl() {
     elif [[ $subcommand == stat ]]; then
         mapfile -t COMPREPLY < <(compgen -c -- "$word" | sort -u)
         compopt -o default 2>/dev/null
-    elif [[ $subcommand == report ]]; then
+    elif [[ $subcommand == report || $subcommand == diff ]]; then
         compopt -o default 2>/dev/null
     elif [[ $subcommand != doctor && $subcommand != check && $subcommand != peak ]]; then
         _papi_memctl_offer < <(_papi_memctl_names events)

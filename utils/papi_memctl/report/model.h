@@ -77,7 +77,8 @@ struct model_table {
 };
 
 /* Fills in those of the tables of nodes, regions and functions that have rows; returns how many. */
-size_t model_tables(const struct model *model, struct model_table tables[MAX_TABLES]);
+size_t model_tables(const struct model *model, size_t longest_function,
+                    struct model_table tables[MAX_TABLES]);
 
 /* The range and the mean of all nodes' bandwidth, in even steps from `from` to `to`. */
 struct band {

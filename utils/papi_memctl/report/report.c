@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* papi_memctl report: summarise a recording, stat's records or PAPI's high-level output. */
 #include "common/cli.h"
+#include "report/html.h"
 #include "report/print.h"
 
 #define LATEST_SECONDS 1e9
 
 static struct model_options asked;
+static const char *page;
 
 static int draw(const struct model *model, const struct picture *picture)
 {
@@ -38,7 +40,7 @@ static int run_report(const struct options *options)
     if (asked.to > 0 && asked.to <= asked.from)
         return FAIL(EXIT_BAD_INPUT, "--to must be later than --from");
     asked.peak = options->peak;
-    asked.keeps_timelines = options->plot != NULL;
+    asked.keeps_timelines = options->plot || page;
 
     int status = options->plot ? picture_open(&picture, options->plot) : EXIT_YES;
 
@@ -46,6 +48,8 @@ static int run_report(const struct options *options)
         status = model_build(&model, options->arguments, &asked);
     if (status == EXIT_YES) {
         if ((options->plot && draw(&model, &picture) != EXIT_YES) || !report_has_counts(model.json))
+            status = EXIT_NO;
+        if (page && html_write(page, &model) != EXIT_YES)
             status = EXIT_NO;
         print(&model, options->format);
     }
@@ -77,6 +81,7 @@ static const struct option_row report_options[] = {
      .text = &asked.flops},
     {"plot", 0, "FILE", "draw the nodes over time, or PAPI's loose regions, in a .png or .svg file",
      .text = &given.plot},
+    {"html", 0, "FILE", "also write the report as one web page", .text = &page},
     {"mixed", 0, NULL, "take loose files for one whole job, though nothing shows that they are",
      .flag = &asked.is_mixed},
     CSV_OPTION,
@@ -98,6 +103,6 @@ const struct command report_command = {
              "input.\n",
     .examples = "  srun papi_memctl record -- ./app\n"
                 "  papi_memctl report\n"
-                "  papi_memctl report --from 30 --plot run.png\n"
+                "  papi_memctl report --from 30 --html run.html\n"
                 "  papi_memctl report --peak peak.json run.*.json\n",
 };

@@ -75,7 +75,7 @@ static json_t *shown_row(json_t *own)
 }
 
 /* The functions with the least time make one row, so that the bytes still add up. */
-static json_t *leading_functions(const json_t *functions)
+static json_t *leading_functions(const json_t *functions, size_t longest)
 {
     static const char *const summed[] = {"cpu_seconds", "read_bytes", "write_bytes", "total_bytes"};
     json_t *rows = json_array(), *rest = json_object();
@@ -84,7 +84,7 @@ static json_t *leading_functions(const json_t *functions)
 
     FOR_EACH (function, functions) {
         if (function_at < MOST_FUNCTIONS || isnan(number_or_nan(function, "cpu_seconds"))) {
-            char *name = shortened(text_at(function, "name"), LONGEST_FUNCTION);
+            char *name = shortened(text_at(function, "name"), longest);
             json_t *row = json_copy(function);
 
             put_text(row, "name", name);
@@ -122,11 +122,13 @@ static size_t make_table(struct model_table *table, const struct column *columns
     return 1;
 }
 
-size_t model_tables(const struct model *model, struct model_table tables[MAX_TABLES])
+size_t model_tables(const struct model *model, size_t longest_function,
+                    struct model_table tables[MAX_TABLES])
 {
     json_t *job = json_object_get(model->json, "job");
     json_t *nodes = json_copy(json_object_get(model->json, "nodes"));
-    json_t *functions = leading_functions(json_object_get(model->json, "functions"));
+    json_t *functions =
+        leading_functions(json_object_get(model->json, "functions"), longest_function);
     size_t n = 0;
 
     /* The one folder of PAPI's files says nothing that its regions do not. */
@@ -159,7 +161,7 @@ void print_as_text(const struct model *model)
 {
     const json_t *notes = json_object_get(model->json, "notes");
     struct model_table tables[MAX_TABLES];
-    const size_t n_tables = model_tables(model, tables);
+    const size_t n_tables = model_tables(model, LONGEST_FUNCTION, tables);
 
     print_sentences(json_object_get(model->json, "verdict"));
     for (size_t i = 0; i < n_tables; i++) {
