@@ -229,7 +229,7 @@ subtest 'the verdict' => sub {
     like text('memctl-runs/a'), qr/Sockets are uneven: one moved 33% more/,                           'and names an imbalance';
 
     my $shared = sub ($busy, $own) { return save('shared/n1.0.rec', part({}, 'j 0 0', seconds('1 1 1 1'), "x $S 0 0 0", "e $S $busy $own")) =~ s{/.*}{}r };
-    is rows('nodes', 'other_cpu_share', $shared->(4 * $S, $S))->{n1}, 75, "others' share of the CPU time";
+    is rows('nodes', 'other_cpu_share crowded', $shared->(4 * $S, $S))->{n1}, '75 1', "others' share of the CPU time";
     like text('shared'), qr/not the command's alone: other programs used 75%/, 'is in it';
     unlike text($shared->(100 * $S,   96 * $S)),    qr/alone/, 'unless it is small';
     unlike text($shared->(20_000_000, 10_000_000)), qr/alone/, 'or one tick';
