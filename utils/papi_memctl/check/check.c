@@ -39,7 +39,7 @@ struct check {
     } * places;            /* by location */
     double *bytes_at;      /* by location, in all trials */
     size_t size;
-    enum verdict verdict;
+    struct findings findings;
     json_t *report;
     struct columns table;
 };
@@ -144,9 +144,9 @@ static int check_loop(struct check *check, int socket, struct team *team, const 
 
     json_array_append_new(json_object_get(check->report, "kernels"), row);
     if (check->is_text)
-        check_print_row(&check->table, row);
-    if (last.verdict > check->verdict)
-        check->verdict = last.verdict;
+        check_print_row(&check->table, row, last.verdict);
+    if (last.verdict > check->findings.loops)
+        check->findings.loops = last.verdict;
     return EXIT_YES;
 }
 
@@ -184,15 +184,14 @@ static void check_balance(struct check *check, size_t socket_at, size_t n)
         const struct memctl_location at = check->locations[socket_at - n + i];
         const enum balance balance = judge_channel(bytes, n, i);
 
-        if (bytes[i] > 0 || !location_is_spare(check->core, at))
-            json_array_append_new(
-                channels,
-                check_channel(at, bytes[i] / fmax(1, check->bytes_at[socket_at]), balance));
-        if (balance == UNEVEN && check->verdict == PASSED)
-            check->verdict = FAILED;
+        if (bytes[i] == 0 && location_is_spare(check->core, at))
+            continue;
+        json_array_append_new(
+            channels, check_channel(at, bytes[i] / fmax(1, check->bytes_at[socket_at]), balance));
+        check->findings.has_idle_channel |= balance == IDLE;
+        check->findings.has_uneven_channel |= balance == UNEVEN;
     }
-    if (place->is_misplaced && check->verdict == PASSED)
-        check->verdict = FAILED;
+    check->findings.has_misplaced_socket |= place->is_misplaced;
     json_array_append_new(json_object_get(check->report, "sockets"),
                           json_pack("{s:i, s:b, s:b, s:o}", "socket",
                                     check->locations[socket_at].socket, "checked", has_traffic,
@@ -271,9 +270,15 @@ static int run_steps(struct check *check)
 
     if (status != EXIT_YES)
         return status;
-    put_text(check->report, "verdict", check_verdict_name(check->verdict));
-    print_report(json_incref(check->report), !check->is_text, check_print_end);
-    return check->verdict == PASSED ? EXIT_YES : EXIT_NO;
+
+    const enum verdict verdict = check_verdict_of(&check->findings);
+
+    put_text(check->report, "verdict", check_verdict_name(verdict));
+    if (check->is_text)
+        check_print_end(check->report, &check->findings);
+    else
+        print_report(json_incref(check->report), true, NULL);
+    return verdict == PASSED ? EXIT_YES : EXIT_NO;
 }
 
 static int check_machine(const struct memctl *core, const struct options *options)

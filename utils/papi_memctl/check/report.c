@@ -14,6 +14,13 @@ const char *check_verdict_name(enum verdict verdict)
     return names[verdict];
 }
 
+enum verdict check_verdict_of(const struct findings *findings)
+{
+    const bool has_fault = findings->has_uneven_channel || findings->has_misplaced_socket;
+
+    return findings->loops == PASSED && has_fault ? FAILED : findings->loops;
+}
+
 json_t *check_events(const struct selection *selection)
 {
     json_t *events = json_object();
@@ -123,7 +130,7 @@ void check_print_step(struct columns *table, int socket, const char *loop)
     fflush(stdout);
 }
 
-void check_print_row(struct columns *table, const json_t *row)
+void check_print_row(struct columns *table, const json_t *row, enum verdict verdict)
 {
     static const char *const directions[] = {"total", "read", "write"};
     const json_t *allocated = json_object_get(row, "write_allocate");
@@ -138,16 +145,15 @@ void check_print_row(struct columns *table, const json_t *row)
         columns_value(table, json_object_get(numbers, "expected"));
         columns_value(table, json_object_get(numbers, "error_percent"));
     }
-    memctl_text_add(&remark, "%s", text_at(row, "verdict"));
-    if (json_is_real(allocated) && json_real_value(allocated) < 1 &&
-        strcmp(remark.data, check_verdict_name(PASSED)) == 0)
+    memctl_text_add(&remark, "%s", check_verdict_name(verdict));
+    if (json_is_real(allocated) && json_real_value(allocated) < 1 && verdict == PASSED)
         memctl_text_add(&remark, " (%.0f%% of stores avoid write-allocate)",
                         100 * (1 - json_real_value(allocated)));
     columns_end_row(table, remark.data);
     fflush(stdout);
 }
 
-static void print_channels(const json_t *socket, json_t *balances)
+static void print_channels(const json_t *socket)
 {
     const json_t *channel = NULL;
     MEMCTL_TEXT(line, TEXT_SIZE);
@@ -160,7 +166,6 @@ static void print_channels(const json_t *socket, json_t *balances)
                          100 * number_at(channel, "share"));
         if (strcmp(balance, balance_names[EVEN]) != 0)
             memctl_text_add(&line, " (%s)", balance);
-        put(balances, balance, json_true());
     }
     if (!json_is_true(json_object_get(socket, "checked")))
         memctl_text_add(&line, "not checked, since this process may use none of its CPUs");
@@ -168,48 +173,26 @@ static void print_channels(const json_t *socket, json_t *balances)
                   line.data);
 }
 
-static bool has_failed_loop(const json_t *report)
+static void add_conclusion(const struct findings *findings, double tolerance,
+                           struct memctl_text *text)
 {
-    const json_t *row = NULL;
-
-    FOR_EACH (row, json_object_get(report, "kernels"))
-        if (strcmp(text_at(row, "verdict"), check_verdict_name(FAILED)) == 0)
-            return true;
-    return false;
-}
-
-static bool has_misplaced_socket(const json_t *report)
-{
-    const json_t *socket = NULL;
-
-    FOR_EACH (socket, json_object_get(report, "sockets"))
-        if (json_is_true(json_object_get(socket, "misplaced")))
-            return true;
-    return false;
-}
-
-static void add_conclusion(const json_t *report, const json_t *balances, struct memctl_text *text)
-{
-    const char *verdict = text_at(report, "verdict");
-    const double tolerance = number_at(report, "tolerance_percent");
-    const bool has_idle = json_object_get(balances, balance_names[IDLE]) != NULL;
-
-    if (strcmp(verdict, check_verdict_name(PASSED)) == 0)
+    if (check_verdict_of(findings) == PASSED)
         memctl_text_add(text, "PASS: the counts are within %.0f%% of the known traffic.%s",
                         tolerance,
-                        has_idle ? " The idle channels are not verified; the sums suggest that "
-                                   "they have no memory, or belong to another NUMA node."
-                                 : "");
-    else if (strcmp(verdict, check_verdict_name(TOO_BUSY)) == 0)
+                        findings->has_idle_channel
+                            ? " The idle channels are not verified; the sums suggest that "
+                              "they have no memory, or belong to another NUMA node."
+                            : "");
+    else if (findings->loops == TOO_BUSY)
         memctl_text_add(text, "UNDECIDED: the machine is too busy to tell. Stop other programs, "
                               "and check again.");
-    else if (has_failed_loop(report))
+    else if (findings->loops == FAILED)
         memctl_text_add(text,
                         "FAIL: the counts differ from the known traffic by over %.0f%%, twice in a "
                         "row. Please report this, with the output of 'papi_memctl check --json' "
                         "and 'papi_memctl doctor --json'.",
                         tolerance);
-    else if (has_misplaced_socket(report))
+    else if (findings->has_misplaced_socket)
         memctl_text_add(text,
                         "FAIL: the sums are right, but a socket's traffic was counted on another. "
                         "Please report this, with the output of 'papi_memctl check --json'.");
@@ -219,17 +202,15 @@ static void add_conclusion(const json_t *report, const json_t *balances, struct 
                               "with the output of 'papi_memctl check --json'.");
 }
 
-void check_print_end(const json_t *report)
+void check_print_end(const json_t *report, const struct findings *findings)
 {
-    json_t *balances = json_object();
     const json_t *socket = NULL;
     MEMCTL_TEXT(conclusion, TEXT_SIZE);
 
     putchar('\n');
     FOR_EACH (socket, json_object_get(report, "sockets"))
-        print_channels(socket, balances);
-    add_conclusion(report, balances, &conclusion);
+        print_channels(socket);
+    add_conclusion(findings, number_at(report, "tolerance_percent"), &conclusion);
     putchar('\n');
     print_wrapped(stdout, 0, 0, conclusion.data);
-    json_decref(balances);
 }

@@ -7,6 +7,16 @@
 #include "common/columns.h"
 #include "measure/selection.h"
 
+struct findings {
+    enum verdict loops; /* the worst of theirs */
+    bool has_idle_channel;
+    bool has_uneven_channel;
+    bool has_misplaced_socket;
+};
+
+/* Returns the verdict on the machine. */
+enum verdict check_verdict_of(const struct findings *findings);
+
 /* Returns "pass", "too busy" or "fail". */
 const char *check_verdict_name(enum verdict verdict);
 
@@ -25,7 +35,7 @@ void check_print_start(const json_t *report);
 struct columns
 check_print_floor(const json_t *report); /* and the heading of the table it returns */
 void check_print_step(struct columns *table, int socket, const char *loop); /* begins the row */
-void check_print_row(struct columns *table, const json_t *row);
-void check_print_end(const json_t *report);
+void check_print_row(struct columns *table, const json_t *row, enum verdict verdict);
+void check_print_end(const json_t *report, const struct findings *findings);
 
 #endif
