@@ -45,6 +45,7 @@ static bool is_socket(struct memctl_location at)
 
 static bool count_traffic(struct trial *trial)
 {
+    trial->meter.has_only_total = true;
     if (!meter_open(&trial->meter, trial->core, SPLIT_CHANNELS))
         return false;
 
@@ -66,7 +67,7 @@ static bool is_silent(const struct trial *trial, struct memctl_location at)
 {
     const struct traffic traffic = meter_at(&trial->meter, at);
 
-    return traffic.is_counted && traffic.read + traffic.written == 0;
+    return traffic.is_counted && traffic.read == 0;
 }
 
 /* The trial's arrays are in the usual memory, so HBM beside it may well see nothing. */
@@ -92,7 +93,7 @@ static void judge(struct examination *exam, const struct trial *trial)
         if (is_socket(at) ? is_silent(trial, at) : is_silent_channel(trial, at))
             memctl_text_list(trial->is_loaded[i] ? &deaf : &doubtful, "%s", name.data);
     }
-    add_scaled(&seen, all.read + all.written, "B");
+    add_scaled(&seen, all.read, "B");
     memctl_text_add(&seen, " in %.0f ms", 1e3 * all.seconds);
     if (deaf.length)
         record(

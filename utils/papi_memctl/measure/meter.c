@@ -4,8 +4,11 @@
 bool meter_open(struct meter *meter, const struct memctl *core, enum split split)
 {
     meter->selection = (struct selection){.core = core};
-    if (selection_add_bytes(&meter->selection) != EXIT_YES ||
-        !counting_open(&meter->counting, &meter->selection, split))
+
+    const int status = meter->has_only_total ? selection_add_event(&meter->selection, "TOTAL_BYTES")
+                                             : selection_add_bytes(&meter->selection);
+
+    if (status != EXIT_YES || !counting_open(&meter->counting, &meter->selection, split))
         return false;
     meter->has_only_total = meter->selection.n_quantities == 1;
     meter->rotation = meter->counting.rotation;

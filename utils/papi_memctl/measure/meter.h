@@ -9,7 +9,7 @@ struct meter {
     struct selection selection;
     struct counting counting;
     struct sample sample;
-    bool has_only_total; /* the controller cannot tell reads from writes */
+    bool has_only_total; /* the caller sets it to save counters; or the controller has no more */
     double rotation;     /* the seconds in which every pass gets one turn; 0 if none has to wait */
 };
 
