@@ -11,7 +11,7 @@ $(eval $(call flavour,fuzz,clang,$$(fuzz_flags)))
 $(foreach name,$(fuzz_names),$(eval $(call program,$(BUILD)/tests/fuzz/$(name),fuzz, \
     tests/fuzz/$(name).c $(FUZZ_SOURCES_$(name)),$(fuzz_libs))))
 
-.PHONY: fuzz $(fuzz_names:%=fuzz-%)
+.PHONY: fuzz check-fuzzers $(fuzz_names:%=fuzz-%) $(fuzz_names:%=check-fuzzer-%)
 fuzz: setup ## Fuzz each parser for FUZZ_SECONDS (600); fuzz-NAME does one
 	$(Q)$(MAKE) $(JOBS) $(fuzz_names:%=fuzz-%)
 
@@ -20,3 +20,11 @@ $(fuzz_names:%=fuzz-%): fuzz-%: $(BUILD)/tests/fuzz/%
 	@mkdir -p $<.corpus
 	$(Q)$< -max_total_time=$(FUZZ_SECONDS) -timeout=20 -verbosity=0 -print_final_stats=1 \
 	    -artifact_prefix=$<. $<.corpus tests/fuzz/seeds/$*
+
+check-fuzzers: setup ## Build each fuzzer, and run it once on each of its seeds
+	$(Q)$(MAKE) $(JOBS) $(fuzz_names:%=check-fuzzer-%)
+
+# Given files instead of a folder, libFuzzer runs each and makes up no input.
+$(fuzz_names:%=check-fuzzer-%): check-fuzzer-%: $(BUILD)/tests/fuzz/%
+	$(call say,SEEDS,$*)
+	$(Q)$< -timeout=20 tests/fuzz/seeds/$*/* >$<.log 2>&1 || { cat $<.log; exit 1; }

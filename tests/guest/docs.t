@@ -6,21 +6,22 @@
 # it ends in "# exits with N". The other lines must appear in its output, in order. Runs of spaces
 # are equal, and "..." matches anything. On the host, numbers must be the same.
 #
-# "<!-- lab: MACHINE SETTING=VALUE... -->" before a block runs it in that guest. There a whole number
-# must be within 5%. One with a decimal point is a time or a rate, which depends on the host, so it
-# must only be 0 where the manual's is, and nowhere else. The word "steady" among the settings adds
-# traffic at a steady rate, and so makes every number depend on the host.
+# "<!-- lab: MACHINE SETTING=VALUE... -->" before a block runs it in that guest. There every number
+# must be within 5%, so write "..." for a time or a rate, which depends on the host. The word "steady"
+# among the settings adds traffic at a steady rate, on the clock that counts instructions.
+#
+# `prove tests/guest/docs.t :: PAGE...` checks only those pages.
 
 use v5.36;
 
 use File::Basename qw(dirname);
 use Lab            qw(boot);
-use List::Util     qw(all);
+use List::Util     qw(all any);
 use Project        qw(prefix root run slurp);
 use Test::More;
 
 chdir root() or BAIL_OUT('no checkout');
-my @pages = glob 'README* docs/*.md docs/*/*.md components/memctl/README.md';
+my @pages = @ARGV ? @ARGV : glob 'README* docs/*.md docs/*/*.md components/memctl/README.md';
 
 sub commands_of ($page) {
     my $text = slurp($page);
@@ -40,8 +41,8 @@ my $NUMBER = qr/\d+(?:[.,]\d+)*/;
 sub is_close ($machine, $shown, $got) {
     return $shown eq $got if $machine eq 'host';
     ($shown, $got) = map { tr/,//dr } $shown, $got;
-    return ($shown =~ /[1-9]/) == ($got =~ /[1-9]/) if $shown =~ /[.]/ || $machine =~ /\bsteady\b/;
-    return $got !~ /[.]/ && abs($got - $shown) <= $shown / 20;
+    return $got eq $shown if any { tr/.// > 1 } $shown, $got;    # a version
+    return abs($got - $shown) <= $shown / 20;
 }
 
 # Looks for a line of the manual in the output, after the last one that was found.
@@ -79,7 +80,7 @@ sub run_on_host (@commands) {
 
 sub run_in_lab ($guest, @commands) {
     my ($machine, @words) = split q{ }, $guest;
-    my %settings = map { /(.*?)=(.*)/ } @words;
+    my %settings = map { $_ eq 'steady' ? (CLOCK => 'instructions') : /(.*?)=(.*)/ } @words;
     my $copy     = 'mkdir -p /tmp/checkout && ln -sfn "$PWD"/* /tmp/checkout && cd /tmp/checkout; ';
     my $start    = $copy . ($guest =~ /\bsteady\b/ ? 'echo rate 10 3 >/proc/mcsim/ctl; ' : q{}) . 'exec 2>&1';
     my $steps    = boot($machine, \%settings, map { $_ => "$start; $commands[$_]{line}" } keys @commands);
@@ -89,7 +90,8 @@ sub run_in_lab ($guest, @commands) {
 
 my %commands;
 push @{ $commands{ $_->{machine} } }, $_ for map { commands_of($_) } @pages;
-ok($commands{host} && keys %commands > 1, 'the manual has commands for the host and for the lab');
+ok($commands{host} && keys %commands > 1, 'the manual has commands for the host and for the lab')
+  if !@ARGV;
 run_on_host(@{ delete $commands{host} // [] });
 run_in_lab($_, @{ $commands{$_} }) for sort keys %commands;
 

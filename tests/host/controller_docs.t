@@ -5,6 +5,8 @@
 use v5.36;
 
 use File::Find qw(find);
+use JSON::PP   qw(decode_json);
+use List::Util qw(uniq);
 use Project    qw(root prefix run slurp);
 use Test::More;
 
@@ -29,12 +31,38 @@ for my $struct (sort keys %members) {
         [], "$struct has the members that it explains");
 }
 
+# Returns a pattern for every name that the tables have for a controller, its PMUs or its driver.
+sub controller_names () {
+    my $tables  = join q{}, map { slurp($_) } glob root('native_tables/*.{c,h,def}');
+    my $listed  = decode_json(run(prefix('bin/papi_memctl'), qw(list --targets --json))->{out})->{targets};
+    my @targets = map { $_->{target} } @{$listed};
+    my @titles  = map { $_->{controller} =~ /\b([[:upper:]]\w+)/g } @{$listed};
+    my @facts   = $tables =~ /[.](?:pmu|other_pmu|libpfm|prefix|driver|vendor) = "([[:alpha:]][\w-]*[[:alnum:]])/g;
+    my %common  = map { $_ => 1 } qw(client core grace hn max);
+    my @words   = grep { !$common{ lc $_ } } @targets, @titles, @facts, $tables =~ /^CONTROLLER[(](\w+)/mg;
+    my $any     = join q{|}, map { quotemeta } uniq @words;
+    my $quoted  = join q{|}, map { quotemeta } @targets;
+    return qr/(?<![[:alnum:]])(?:$any)(?![[:alnum:]])|"(?:$quoted)"/i;
+}
+
+# A comment may give a controller as an example, and so may the examples of --help.
+sub code_of ($source) {
+    my $code = $source =~ s{("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\])')|/[*].*?[*]/}{$1 // q{ }}gser;
+    return $code =~ s/[.]examples = .*?",$|--target [\w-]+//gmsr;
+}
+
+my $CONTROLLER = controller_names();
+like(code_of($_), $CONTROLLER, "a controller is seen in: $_")
+  for 'if (is_zen4)', 'strcmp(name, "client")', '&memctl_client_fr', '"Sapphire Rapids"', '"amd_umc_%d"',
+  '"/* UNC_M_CAS_COUNT */"';
+
 # The link from the component to native_tables is not followed.
 my @sources;
-find({ no_chdir => 1, wanted => sub { push @sources, $_ if /[.](?:[ch]|mk|memctl)$/ && -f } },
-    map { root($_) } qw(components utils mk));
+find({ no_chdir => 1, wanted => sub { push @sources, $_ if /[.](?:[ch]|memctl)$/ && !m{memctl/tests/} && -f } },
+    map { root($_) } qw(components utils));
 cmp_ok(scalar @sources, '>', 50, 'the sources are found');
-is_deeply([grep { slurp($_) =~ /icx|ice ?lake/i } @sources], [], 'none of them names that controller');
+my %named = map { $_ => join q{ }, uniq code_of(slurp($_)) =~ /($CONTROLLER)/g } @sources;
+is_deeply([ map { "$_: $named{$_}" } grep { $named{$_} } sort @sources ], [], 'none of them names a controller');
 
 my $refusal = run({ env => { PAPI_MEMCTL_TARGET => q{?} } }, prefix('bin/papi_component_avail'));
 my ($targets) = $refusal->{out} =~ /choose from (.*)/;
