@@ -14,7 +14,7 @@ INSTALL_DATA += \
         $(script):share/bash-completion/completions/$(basename $(notdir $(script)))) \
     $(call into,lib/systemd/system,utils/*/*.socket utils/*/*.service) \
     packaging/modulefile:share/modulefiles/papi-memctl/$(VERSION) \
-    $(call into,$(docdir),LICENSE README.md README.components) \
+    $(call into,$(docdir),LICENSE README.md README.components CHANGELOG.md) \
     $(foreach page,$(filter-out docs/man/%,$(call find_files,docs,*)),$(page):$(docdir)/$(page)) \
     $(if $(site_papi),,$(PAPI_TREE)/LICENSE.txt:$(docdir)/LICENSE.papi)
 
@@ -49,7 +49,7 @@ pack = tar --exclude-backups --exclude=__pycache__ --sort=name --owner=0 --group
     --mode=u+w,go=rX --mtime=@$(source_date) --hard-dereference -czf
 
 source_tarball := $(BUILD)/memctl-$(VERSION).tar.gz
-source_files := .ci .clang-format .clang-tidy .perlcriticrc LICENSE Makefile README.md \
+source_files := .ci .clang-format .clang-tidy .perlcriticrc CHANGELOG.md LICENSE Makefile README.md \
     README.components VERSION components docs mk native_tables packaging python scripts tests utils
 component_tarball := $(BUILD)/papi-memctl-$(VERSION).tar.gz
 

@@ -7,8 +7,8 @@
 # Every rpm since RHEL 6 can unpack xz.
 %global _binary_payload w2.xzdio
 
-# The private libraries must neither stand in for the distribution's PAPI nor pull it in. Python
-# serves only one of PAPI's scripts and an example.
+# The private libraries must neither stand in for the distribution's PAPI nor pull it in. Only
+# the Python module and one of PAPI's scripts need Python.
 %global __provides_exclude_from ^%{memctl_prefix}/
 %global __requires_exclude ^lib(papi|sde)|python
 %global __requires_exclude_from ^/usr/share/doc/
@@ -19,6 +19,7 @@ Release:        1%{?dist}
 Summary:        PAPI with a component that counts memory-controller events
 License:        BSD-3-Clause
 Suggests:       gnuplot
+Suggests:       python3
 
 %description
 memctl counts DRAM reads, writes and row hits across a piece of code, under
@@ -26,27 +27,24 @@ event names that are the same on every supported controller.
 
 This package has the papi_memctl utility, the papi_memctld broker (not enabled),
 and a PAPI with the component in %{memctl_prefix}. The distribution's PAPI is
-left as it is; "module load papi-memctl" puts this one in front of it.
+left as it is; "module load papi-memctl" puts this one in front of it, and lets
+Python find the module papi_memctl.
 
 %install
 cp -a %{memctl_tree}/. %{buildroot}
 
-%post
-# The broker's group exists from now on, so that users can join before it is enabled.
-if command -v systemd-sysusers >/dev/null; then
-    systemd-sysusers papi-memctl.conf || :
-fi
+%post -f %{memctl_after_install}
 
 %preun
+# Python compiles the module when root first imports it.
+rm -rf %{memctl_prefix}/lib/python/papi_memctl/__pycache__
 if [ "$1" = 0 ] && [ -d /run/systemd/system ]; then
     systemctl disable --now %{memctl_units} || :
 fi
 
 %postun
-# After an upgrade, a service that is running gets the new version.
-if [ -d /run/systemd/system ]; then
+if [ "$1" = 0 ] && [ -d /run/systemd/system ]; then
     systemctl daemon-reload || :
-    [ "$1" = 0 ] || systemctl try-restart 'papi-memctl*.service' || :
 fi
 
 %files

@@ -115,6 +115,7 @@ sub companions () {
         (map { 'share/bash-completion/completions/' . s/[.]bash$//r } $names->('utils/*/*.bash')),
         (map {"lib/systemd/system/$_"} $names->('utils/*/*.{socket,service}')),
         qw(bin/papi_memctl sbin/papi_memctld lib/sysusers.d/papi-memctl.conf),
+        'share/doc/papi-memctl/CHANGELOG.md',
         "share/modulefiles/papi-memctl/$version",
     );
 }
@@ -142,6 +143,9 @@ sub check_install_and_uninstall () {
     spew("$staged/bin/bystander", '');
     my $before = files_in($staged);
 
+    spew("$staged/bin/papi_avail", '');
+    like(make('install', @where)->{err}, qr{not memctl's:\s+bin/papi_avail}, 'another PAPI is not replaced');
+    unlink "$staged/bin/papi_avail";
     make_ok('install', @where) for 1, 2;
     ok(-f "$staged/$_", "$_ is installed") for qw(lib/libpapi.so bin/papi_avail), companions();
     check_paths($staged, '/opt/memctl');
@@ -187,7 +191,7 @@ sub install_deb () {
         glob "$source/build/papi-memctl_${version}_*.deb");
 
     my $depends = run('dpkg-query', "--admindir=$database", qw(-W -f ${Depends} papi-memctl));
-    like($depends->{out}, qr/libpfm4/, 'it depends on libpfm4');
+    like($depends->{out}, qr/\b$_\b/, "it depends on $_") for qw(libpfm4 libdw1);
     unlike($depends->{out}, qr/libpapi|libsde/, "and not on Debian's PAPI");
     check_package($debian, slurp("$database/info/papi-memctl.prerm"));
     return;
@@ -200,7 +204,8 @@ sub unpack_rpm () {
     make_path($rhel);
     run_ok('the RPM unpacks', { dir => $rhel }, qw(bash -o pipefail -c), "rpm2cpio $package | cpio -id");
 
-    like($query->('--requires'), qr/^libpfm[.]so/m, 'it requires libpfm4');
+    like($query->('--requires'), qr/^$_[.]so/m, "it requires $_") for qw(libpfm libdw);
+    spew("$work/rpm-post", $query->('--queryformat=%{POSTIN}'));
     unlike($query->($_), qr/libpapi|libsde|python/, "$_ leaves the distribution's PAPI alone")
         for qw(--requires --provides);
     check_package($rhel, $query->('--scripts'));
@@ -319,6 +324,26 @@ sub check_examples ($steps, @languages) {
     return;
 }
 
+# Runs a package's script as after an upgrade. A stand-in for systemctl prints what it is asked, and
+# to restart the broker it runs the command of the unit's last ExecStart with --version.
+sub after_upgrade ($script) {
+    my $drop_in = '/etc/systemd/system/papi-memctld.service.d/override.conf';
+    return <<~"END";
+        mkdir -p /run/systemd/system /tmp/bin \$(dirname $drop_in)
+        printf '[Service]\\nExecStart=\\nExecStart=$private/sbin/papi_memctld --no-descriptors --rate 9\\n' >$drop_in
+        echo 'echo "\$*"; [ \$1 != try-restart ] || \$(sed -n "\\\$s/ExecStart=//p" $drop_in) --version' >/tmp/bin/systemctl
+        chmod +x /tmp/bin/systemctl
+        PATH=/tmp/bin:\$PATH sh $script && tail -n 1 $drop_in
+        END
+}
+
+sub check_upgrade ($package, $step) {
+    my $restart = qr/^daemon-reload\ntry-restart papi-memctl[*][.]service\n/m;
+    like($step->{stdout}, qr/${restart}papi_memctld \Q$version\E\b/, "$package: an upgrade restarts the broker")
+        or diag $step->{stderr};
+    return like($step->{stdout}, qr/papi_memctld --rate 9$/, 'with the options that it still has');
+}
+
 sub count_in_lab (%examples) {
     my @pinned = qw(papi-memctl.pc deb rpm site);
     my @probes = (@pinned, qw(dist-static dist-shared));
@@ -339,12 +364,15 @@ sub count_in_lab (%examples) {
         (map { ("stat $_" => "$stat{$_} $STAT_ARGS 2>&1") } sort keys %stat),
         beside => "$work/two_components io:::wchar "
             . q{'echo traffic 1000 0 >/proc/mcsim/ctl; head -c 1000000 /dev/zero >/dev/null'},
+        'upgrade deb' => after_upgrade("$debian/var/lib/dpkg/info/papi-memctl.postinst configure 1.0.0"),
+        'upgrade rpm' => after_upgrade("$work/rpm-post 2"),
         rate      => 'echo rate 30 10 >/proc/mcsim/ctl',
         installed => "$OTHER_PAPI $prefix/bin/papi_command_line $events",
         stock     => "/usr/bin/papi_command_line $events",
         replaced  => "LD_LIBRARY_PATH=$private/lib /usr/bin/papi_command_line $events",
         module    => with_module($site_memctl, "/usr/bin/papi_command_line $events"),
-        Python    => with_module($site_memctl, "python3 -B -c '$PYTHON_PROBE'"),
+        'Python module' => with_module($site_memctl, "python3 -B -c '$PYTHON_PROBE'"),
+        'Python deb'    => "PYTHONPATH=$debian/usr/lib/python3/dist-packages python3 -B -c '$PYTHON_PROBE'",
         (map { $_ => "$finds $examples{$_}" } sort keys %examples),
         (map { ("$_ typo" => "$finds $examples{$_} memctl:::REED_BYTES") } sort keys %examples),
         (map { $_ => "$papi/components/memctl/tests/$_ TESTS_QUIET" } @tests),
@@ -358,8 +386,10 @@ sub count_in_lab (%examples) {
         for sort keys %stat;
     like($steps->{$_}{stdout}, qr/PASSED/, "$_ passes in PAPI's tree") for @tests;
     check_command_line('the installed papi_command_line', $steps->{installed});
-    is($steps->{Python}{stdout}, "3\n", 'Python finds the installed module, and it counts')
-        or diag $steps->{Python}{stderr};
+    for my $name ('Python module', 'Python deb') {
+        is($steps->{$name}{stdout}, "3\n", "$name is found, and counts") or diag $steps->{$name}{stderr};
+    }
+    check_upgrade($_, $steps->{"upgrade $_"}) for qw(deb rpm);
     check_examples($steps, sort keys %examples);
 
     like($steps->{stock}{stdout}, qr/Failed adding: memctl/, "Debian's PAPI has no memctl");

@@ -11,7 +11,7 @@ SOURCE = pathlib.Path(__file__).resolve().parents[5]
 
 
 class PapiMemctl(Package):
-    """The papi_memctl utility and the papi_memctld broker, for a PAPI with the memctl component."""
+    """The utility, the broker and the Python module for a PAPI with the memctl component."""
 
     has_code = False
     license("BSD-3-Clause")
@@ -19,8 +19,10 @@ class PapiMemctl(Package):
     version((SOURCE / "VERSION").read_text().strip())
 
     depends_on("c", type="build")
+    depends_on("cxx", type="build")  # for libstdc++'s demangler
     depends_on("gmake@4.2:", type="build")
     depends_on("perl", type="build")
+    depends_on("elfutils@0.170:")
     depends_on("jansson")
     depends_on("papi@7: +memctl +shared", type=("build", "link", "run"))
 
@@ -30,3 +32,6 @@ class PapiMemctl(Package):
         copy = join_path(self.stage.source_path, "memctl")
         shutil.copytree(SOURCE, copy, symlinks=True, ignore=shutil.ignore_patterns("build", ".git"))
         make("-C", copy, "install", f"SITE_PAPI={spec['papi'].prefix}", f"PREFIX={prefix}")
+
+    def setup_run_environment(self, env: EnvironmentModifications) -> None:
+        env.prepend_path("PYTHONPATH", self.prefix.lib.python)
