@@ -80,7 +80,7 @@ sub run_on_host (@commands) {
 
 sub run_in_lab ($guest, @commands) {
     my ($machine, @words) = split q{ }, $guest;
-    my %settings = map { $_ eq 'steady' ? (CLOCK => 'instructions') : /(.*?)=(.*)/ } @words;
+    my %settings = map { split /=/, s/^steady$/CLOCK=instructions/r, 2 } @words;
     my $copy     = 'mkdir -p /tmp/checkout && ln -sfn "$PWD"/* /tmp/checkout && cd /tmp/checkout; ';
     my $start    = $copy . ($guest =~ /\bsteady\b/ ? 'echo rate 10 3 >/proc/mcsim/ctl; ' : q{}) . 'exec 2>&1';
     my $steps    = boot($machine, \%settings, map { $_ => "$start; $commands[$_]{line}" } keys @commands);
