@@ -155,11 +155,15 @@ static const struct memctl_definition free_running_definitions[] = {
 };
 
 /* clang-format off */
+#define NOVA_LAKE(model) \
+    {.vendor = "GenuineIntel", .family = 18, .first_model = (model), .last_model = (model)}
 #define SINCE_METEOR_LAKE \
     MEMCTL_INTEL(0xaa), MEMCTL_INTEL(0xac),                     /* Meteor Lake */ \
     MEMCTL_INTEL(0xb5), MEMCTL_INTEL(0xc5), MEMCTL_INTEL(0xc6), /* Arrow Lake */ \
     MEMCTL_INTEL(0xbd),                                         /* Lunar Lake */ \
-    MEMCTL_INTEL(0xcc)                                          /* Panther Lake */
+    MEMCTL_INTEL(0xcc),                                         /* Panther Lake */ \
+    MEMCTL_INTEL(0xd5),                                         /* Wildcat Lake */ \
+    NOVA_LAKE(0x01), NOVA_LAKE(0x03)
 
 static const struct memctl_cpu_range free_running_cpus[] = {
     MEMCTL_INTEL(0x8c), MEMCTL_INTEL(0x8d),                     /* Tiger Lake */

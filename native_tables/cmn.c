@@ -56,10 +56,8 @@ enum {
     {.name = NULL}, \
 }
 
-#define TOTAL(requests, retries) { \
-    {.name = "TOTAL_BYTES", .sum = {{64, requests}, {-64, retries}}, \
-     .caveat = "only AWS gives the 64 bytes, and it warns of too high a count across " \
-               "Graviton 4's sockets"}, \
+#define TOTAL(requests, retries, why) { \
+    {.name = "TOTAL_BYTES", .sum = {{64, requests}, {-64, retries}}, .caveat = (why)}, \
     {.name = NULL}, \
 }
 
@@ -67,7 +65,8 @@ enum {
 
 static const struct memctl_event hnf_events[] = EVENTS(0x005, "HNF_MC_REQS", "HNF_MC_RETRIES");
 static const struct memctl_box_type hnf = MESH(hnf_events);
-static const struct memctl_definition hnf_definitions[] = TOTAL("HNF_MC_REQS", "HNF_MC_RETRIES");
+static const struct memctl_definition hnf_definitions[] =
+    TOTAL("HNF_MC_REQS", "HNF_MC_RETRIES", NULL);
 
 const struct memctl_controller memctl_cmn = {
     .name = "cmn",
@@ -83,8 +82,9 @@ const struct memctl_controller memctl_cmn = {
 static const struct memctl_event hns_events[] =
     EVENTS(0x200, "HNS_MC_REQS_LOCAL_ALL", "HNS_MC_RETRIES_LOCAL");
 static const struct memctl_box_type hns = MESH(hns_events);
-static const struct memctl_definition hns_definitions[] =
-    TOTAL("HNS_MC_REQS_LOCAL_ALL", "HNS_MC_RETRIES_LOCAL");
+static const struct memctl_definition hns_definitions[] = TOTAL(
+    "HNS_MC_REQS_LOCAL_ALL", "HNS_MC_RETRIES_LOCAL",
+    "only AWS gives the 64 bytes, and it warns of too high a count across Graviton 4's sockets");
 
 const struct memctl_controller memctl_cmn_hns = {
     .name = "cmn-hns",

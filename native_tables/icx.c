@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /*
  * Ice Lake-SP and -D.  The kernel numbers three channels for each of four controllers, used or not.
- * Older kernels number only two for each, so they have no spare ones.
+ * Ice Lake-SP seldom uses the third, and older kernels number only two for each.
  * The uncore_imc_free_running PMUs see the same traffic, so they are no part of this table.
  */
 #include "intel_imc.h"
+
+#define ICE_LAKE_D MEMCTL_INTEL(108)
 
 static const struct memctl_event cas_count[] = {
     {.name = "RD", .description = "All reads", MASK(0x0f)},
@@ -48,6 +50,10 @@ static const struct memctl_box_type imc = {
     .variant = IMC_ICX,
     .boxes = 12,
     .spare_boxes = 0x924,
+    .uses_spares = MEMCTL_CPUS(ICE_LAKE_D),
+    .spare_note =
+        "This kernel counts two channels of each controller, so the sums lack a third "
+        "one if it is in use, as on Ice Lake-D; a newer kernel has twelve uncore_imc PMUs.",
     .top_rate = IMC_ANY_RATE,
     .allowed = {IMC_ALLOWED},
     .fields = memctl_imc_fields,
@@ -62,7 +68,7 @@ const struct memctl_controller memctl_icx = {
     .name = "icx",
     .title = "Ice Lake-SP",
     .driver = "intel-uncore",
-    .cpus = MEMCTL_CPUS(MEMCTL_INTEL(106), MEMCTL_INTEL(108)),
+    .cpus = MEMCTL_CPUS(MEMCTL_INTEL(106), ICE_LAKE_D),
     .sockets = 2,
     .box_types = {&imc},
     .definitions = memctl_imc_definitions,

@@ -19,7 +19,7 @@
 /* clang-format off */
 
 /* The three metrics of a queue, from its depth, its busy cycles and its requests. */
-#define QUEUE_METRICS(way, wait, which, occupancy, busy, inserts, ...) \
+#define QUEUE_METRICS(way, wait, which, why, occupancy, busy, inserts, ...) \
     {.name = way "_queue_depth", .family = "queues", .unit = "requests", .scale = 1, \
      .description = "Mean depth of a " way " queue while it is not empty" which, \
      .above = {{.sum = {occupancy}}}, .below = {{.sum = {busy}}}, .controllers = {__VA_ARGS__}}, \
@@ -32,21 +32,25 @@
      .above = {{.sum = {occupancy}}, {.sum = {"ELAPSED_NS"}}}, \
      .below = {{.sum = {inserts}}, {.sum = {"UNC_M_CLOCKTICKS"}, .is_mean = true}}, \
      .controllers = {__VA_ARGS__}, \
-     .caveat = "assumes that the DRAM clock drives the queue, and runs on every channel"}
+     .caveat = (why)}
 
 /* The arguments end the events' names.  `busy` takes the place of _CYCLES_NE. */
-#define QUEUES(which, occupancy, busy, inserts, ...) \
+#define QUEUES(which, why, occupancy, busy, inserts, ...) \
     QUEUE_METRICS("read", "Mean wait of a read for its DRAM command; not a load's latency", which, \
-                  "UNC_M_RPQ_OCCUPANCY" occupancy, "UNC_M_RPQ" busy, "UNC_M_RPQ_INSERTS" inserts, \
+                  why, "UNC_M_RPQ_OCCUPANCY" occupancy, "UNC_M_RPQ" busy, "UNC_M_RPQ_INSERTS" inserts, \
                   __VA_ARGS__), \
     QUEUE_METRICS("write", "Mean stay of a write in its queue, which no writer waits for", which, \
-                  "UNC_M_WPQ_OCCUPANCY" occupancy, "UNC_M_WPQ" busy, "UNC_M_WPQ_INSERTS" inserts, \
+                  why, "UNC_M_WPQ_OCCUPANCY" occupancy, "UNC_M_WPQ" busy, "UNC_M_WPQ_INSERTS" inserts, \
                   __VA_ARGS__)
 
 /* clang-format on */
 
 /* All the queues of a channel and its clock would need more than its four counters. */
 #define FIRST_QUEUE " (each channel's first queue)"
+
+/* perf's metric for the latency shows that the DRAM clock drives Skylake-SP's queues. */
+#define EVERY_CHANNEL "assumes that the clock of an empty channel runs too"
+#define DRAM_CLOCK "assumes that the DRAM clock drives the queue, and runs on every channel"
 
 #define CLOCK_SHARE(cycles)                                                                        \
     .unit = "%", .scale = 100, .above = {{.sum = {cycles}}},                                       \
@@ -79,11 +83,12 @@ const struct memctl_metric memctl_metrics[] = {
      .description = "Share of accesses that found another row open",
      ROW_RATIO("ROW_CONFLICTS")},
 
-    QUEUES("", "", "_CYCLES_NE", "", "snbep", "skx"),
-    QUEUES(FIRST_QUEUE, "_PCH0", "_CYCLES_NE:PCH0", ":PCH0", "icx"),
+    QUEUES("", DRAM_CLOCK, "", "_CYCLES_NE", "", "snbep"),
+    QUEUES("", EVERY_CHANNEL, "", "_CYCLES_NE", "", "skx"),
+    QUEUES(FIRST_QUEUE, DRAM_CLOCK, "_PCH0", "_CYCLES_NE:PCH0", ":PCH0", "icx"),
     /* These have no event for a queue that is not empty, so a threshold of 1 makes one. */
-    QUEUES(FIRST_QUEUE, "_PCH0", "_OCCUPANCY_PCH0:t=1", ":PCH0", "spr", "spr-hbm"),
-    QUEUES(FIRST_QUEUE, "_SCH0_PCH0", "_OCCUPANCY_SCH0_PCH0:t=1", ":SCH0_PCH0", "gnr"),
+    QUEUES(FIRST_QUEUE, DRAM_CLOCK, "_PCH0", "_OCCUPANCY_PCH0:t=1", ":PCH0", "spr", "spr-hbm"),
+    QUEUES(FIRST_QUEUE, DRAM_CLOCK, "_SCH0_PCH0", "_OCCUPANCY_SCH0_PCH0:t=1", ":SCH0_PCH0", "gnr"),
 
     {.name = "power_down_share",
      .family = "power",

@@ -68,7 +68,9 @@ static const struct memctl_box_type mba = {
 };
 
 static const struct memctl_definition mba_definitions[] =
-    DEFINITIONS("PM_MBA_READ_BYTES", "PM_MBA_WRITE_BYTES", "only LIKWID gives the 64 bytes");
+    DEFINITIONS("PM_MBA_READ_BYTES", "PM_MBA_WRITE_BYTES",
+                "the bytes may be twice too high: LIKWID gives 64 to a count, but one AC922 showed "
+                "about 30 for the CPUs' reads");
 
 const struct memctl_controller memctl_power9 = {
     .name = "power9",

@@ -147,6 +147,8 @@ struct memctl_box_type {
     bool masks_combine;        /* a mask's bits are flags, so sub-events can be named together */
     enum memctl_memory memory; /* what its channels lead to */
     uint32_t spare_boxes;      /* mask of the PMUs that are seldom channels, if all `boxes` exist */
+    const struct memctl_cpu_range *uses_spares; /* the CPUs on which they are usual channels */
+    const char *spare_note;                     /* a sentence for a kernel that lacks them */
     /* The bits of word 0 that choose one of `boxes` channels, which share the PMU's counters. */
     uint64_t channel_bits;
     uint32_t read_gap_ms; /* no counter wraps between reads this far apart; 0 for no limit */

@@ -105,11 +105,6 @@ static const struct memctl_bytes_caveat caveats[] = {
     {.caveat = NULL},
 };
 
-static const struct memctl_bytes_caveat zen6_caveats[] = {
-    {.caveat = "no source says that a column command still moves 64 bytes on Zen 6"},
-    {.caveat = NULL},
-};
-
 const struct memctl_controller memctl_zen4 = {
     .name = "zen4",
     .title = "AMD Zen 4",
@@ -144,6 +139,5 @@ const struct memctl_controller memctl_zen6 = {
     .cpus = MEMCTL_CPUS(MEMCTL_AMD(0x1a, 0x50, 0x5f), MEMCTL_AMD(0x1a, 0x80, 0xaf),
                         MEMCTL_AMD(0x1a, 0xc0, 0xcf), MEMCTL_AMD(0x1a, 0xd8, 0xef)),
     .box_types = {&zen6_umc},
-    .bytes_caveats = zen6_caveats,
     ZEN,
 };

@@ -20,6 +20,11 @@ struct memctl_host {
     unsigned int model;
     unsigned int stepping;
     bool is_virtual;
+
+    /* As the processor was made, whatever the firmware has turned off; 0 where it does not say. */
+    unsigned int cpus_per_core;
+    unsigned int cpus_per_die;
+    unsigned int cpus_per_socket;
 };
 
 /* Returns the host that this process runs on. */
@@ -87,6 +92,7 @@ struct memctl_kind {
     uint64_t dropped[MEMCTL_WORDS]; /* the bits that the kernel's format/ folder lacks */
     bool has_timer;                 /* the driver reads the counters before they can wrap */
     uint64_t rotation_ns;           /* how long the kernel lets one multiplexed pass run */
+    bool hides_cpu; /* the driver does not say on which CPU it reads; a box has any one */
     struct memctl_term *terms;
     size_t n_terms;
     struct memctl_pmu_alias *aliases;

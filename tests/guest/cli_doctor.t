@@ -92,7 +92,7 @@ subtest 'permission' => sub {
 };
 
 subtest 'the environment' => sub {
-    like finding($guest->{offline}, 'pmus')->{detail}, qr/some CPUs are offline/, 'a socket may be hidden';
+    like finding($guest->{offline}, 'pmus')->{detail}, qr/^2 sockets, 7 iMC channels$/, 'one offline CPU is no matter';
     is last_line($guest->{target}), 'unset PAPI_MEMCTL_TARGET', 'a planning target';
     like $guest->{stock}{stdout}, qr{PROBLEM +libpapi +/usr/lib/\S+ has no memctl}, q{Debian's PAPI};
     is $guest->{unstuck}{status}, 0, 'its fix works';

@@ -4,9 +4,9 @@
 
 use v5.36;
 
-use Cli      qw(records counts ctl near);
+use Cli      qw(records counts findings ctl near);
 use JSON::PP qw(decode_json);
-use Lab      qw(boot quote is_test_all);
+use Lab      qw(boot quote long_subtest);
 use Test::More;
 
 my $stat   = 'papi_memctl stat';
@@ -16,15 +16,6 @@ my %cache  = (TRAFFIC => 'guest', LLC_KIB => 64, CORES => 1);
 
 sub inject (@commands) { return 'sh -c ' . quote(ctl(@commands)) }
 sub totals ($step)     { return (records($step->{stderr}))[-1] }
-
-sub findings ($step, $name) {
-    return join "\n", map { "$_->{status}: $_->{detail}" }
-      grep { $_->{check} eq $name } @{ decode_json($step->{stdout})->{checks} };
-}
-
-sub long_subtest ($name, $tests) {
-    return is_test_all() ? subtest $name, $tests : note "make test-all checks $name";
-}
 
 subtest 'dies and nodes' => sub {
     my $traffic = inject('traffic 1000 0', 'traffic 7 0 3 1');

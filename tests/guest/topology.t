@@ -4,29 +4,45 @@
 
 use v5.36;
 
-use Cli      qw(records counts ctl);
+use Cli      qw(records counts findings ctl);
 use JSON::PP qw(decode_json);
-use Lab      qw(boot quote is_test_all);
+use Lab      qw(boot quote long_subtest);
 use Test::More;
 use Traffic qw(counting check_counts);
 
+my $CPUS    = '/sys/devices/system/cpu';
+my $PMUS    = '/sys/bus/event_source/devices';
 my @TRAFFIC = ('traffic 1000 0');
 my $STAT    = 'papi_memctl stat --json';
 my $INJECT  = 'sh -c ' . quote(ctl(@TRAFFIC));
 my $DOCTOR  = 'papi_memctl doctor --json';
 my $DEAD    = qr/leave out socket 1, which has memory .*clock runs.*map the registers/;
 
-sub findings ($step, $name) {
-    return join "\n", map { "$_->{status}: $_->{detail}" }
-      grep { $_->{check} eq $name } @{ decode_json($step->{stdout})->{checks} };
+sub totals ($step) { return (records($step->{stderr}))[-1] // { values => [] } }
+
+sub offline (@cpus) {
+    return join q{}, map { "echo 0 >$CPUS/cpu$_/online; " } @cpus;
 }
 
-sub totals ($step) { return (records($step->{stderr}))[-1] // { values => [] } }
+sub online (@cpus) { return offline(@cpus) =~ s/echo 0/echo 1/gr }
+
+# Returns a command that shows this distance between the two NUMA nodes.
+sub distance ($remote) {
+    my @rows = ("10 $remote", "$remote 10");
+    return join q{},
+      map { "echo $rows[$_] >/tmp/row$_; mount --bind /tmp/row$_ /sys/devices/system/node/node$_/distance; " } 0, 1;
+}
 
 # Runs the command while perf has every general counter of each channel, and perhaps the fixed one.
 sub beside_perf ($modifier, $with_fixed, $command) {
     my @terms = ((map { "event=5,umask=$_" } 1 .. 4), $with_fixed ? 'event=0xff' : ());
     return 'perf stat -a -o /dev/null -e ' . join(q{,}, map { "uncore_imc/$_/$modifier" } @terms) . " $command";
+}
+
+# Returns a command that shows a copy of the PMUs' folders in their place, changed by these commands.
+sub with_pmus ($changes) {
+    return "mkdir /tmp/pmus; cd /tmp/pmus; cp -rH $PMUS/{uncore_imc,arm_dmc}* . 2>/dev/null; $changes; "
+      . "cd - >/dev/null; mount --bind /tmp/pmus $PMUS; ";
 }
 
 # check(MACHINE, {SETTING => VALUE}, NAME => [FORMAT, SET], NAME => COMMAND, ...) counts each set in
@@ -45,19 +61,40 @@ sub check ($machine, $settings, @steps) {
 
 subtest 'a dead socket' => sub {
     my $guest = check(
-        'spr', { UNMAPPED => '0x1,0xff' },
-        'beside one whose first channel is empty' => [ '%s', { READS => $DEAD, 'READS:socket=0' => 7000 } ],
+        'spr', { CHANNELS => '0x3', UNMAPPED => '0x1,0x3' },
+        'beside one whose first channel is empty' => [ '%s', { READS => $DEAD, 'READS:socket=0' => 1000 } ],
         'while perf has all five counters'        => [ beside_perf(q{}, 1, '%s'), { READS => $DEAD } ],
         'while perf has pinned four'              => [ beside_perf('D', 0, '%s'), { READS => $DEAD } ],
         stat   => "$STAT $INJECT",
         doctor => $DOCTOR,
+        bogus  => with_pmus('cp -r uncore_imc_0 uncore_type_14_0; echo 999 >uncore_type_14_0/type') . $DOCTOR,
     );
     like $guest->{stat}{stderr}, $DEAD, 'stat says why';
     isnt $guest->{stat}{status}, 0, 'and fails';
     like findings($guest->{doctor}, 'pmus'), qr/^problem: .*$DEAD/, 'as does doctor';
+    like findings($guest->{bogus}, 'pmus'), qr/^problem: cannot open a counter of HBM channel 0/,
+      'which also survives a PMU that is only a folder';
 };
 
-subtest 'empty channels, and other users' => sub {
+subtest 'offline CPUs' => sub {
+    my $guest = check(
+        'skx', {},
+        'with half of each socket offline' => [ offline(1, 2) . '%s', { READS => 12_000 } ],
+        'with a socket offline, and no NUMA' =>
+          [ online(1) . offline(3) . '%s', { READS => qr/all CPUs of a socket/, 'READS:socket=0' => 6000 } ],
+        doctor => $DOCTOR,
+    );
+    like decode_json($guest->{doctor}{stdout})->{fix}, qr/chcpu --enable/, 'doctor has the fix';
+
+    my $refusal = qr/all CPUs of a die are offline/;
+    check(
+        'skx', { DIES => 2, CORES => 1, NODES => 1 },
+        'with a die offline' =>
+          [ offline(3) . '%s', { READS => $refusal, 'READS:socket=1' => $refusal, 'READS:socket=0' => 12_000 } ]
+    );
+};
+
+long_subtest 'empty channels, and other users' => sub {
     my $guest = check(
         'icx', { CHANNELS => '0x008,0x400' },
         'with one channel to a socket' => [ '%s', { READS => 2000 } ],
@@ -76,7 +113,7 @@ subtest 'empty channels, and other users' => sub {
     like findings($guest->{doctor}, 'pmus'), qr/^ok: 2 sockets, 16 iMC channels/, 'and are not channels';
 };
 
-if (is_test_all()) {
+long_subtest 'other dead boxes' => sub {
     check('gnr', { LINUX => '6.1', UNMAPPED => '0,0xfff' },
         'without a fixed counter' => [ '%s', { READS => $DEAD, 'READS:socket=0' => 12_000 } ]);
     check('icx', { DIES => 2, CORES => 1, UNMAPPED => '0,0,0,0xfff' },
@@ -87,6 +124,27 @@ if (is_test_all()) {
         'with HBM beside empty DDR channels' => [ '%s', { READ_BYTES => 2 * 64_000 } ]);
     like check('spr', { UNMAPPED => '0xff' }, stat => "$STAT true")->{stat}{stderr},
       qr/none has a clock that runs/, 'a machine without a live box';
-}
+};
+
+long_subtest 'distances that mislead' => sub {
+    check('wsmex', { NODES => 1 },
+        'with a near socket offline' => [ distance(12) . offline(2, 3) . '%s', { READS => qr/NUMA node 1 are offline/ } ]);
+    check('hswep', { SOCKETS => 1, NODES => 2 },
+        'with a far cluster offline' => [ distance(21) . offline(1) . '%s', { READS => 8000 } ]);
+};
+
+long_subtest 'other kernels and processors' => sub {
+    my $guest = check('zen4', {}, dies => "$STAT --per-die -e READS $INJECT");
+    is_deeply counts(totals($guest->{dies})), { READS => 24_000, 'READS 0' => 12_000, 'READS 1' => 12_000 },
+      q{AMD's channels are on no die};
+    check('altra', {},
+        'without cpumask files' => [ with_pmus('rm */cpumask') . 'taskset 8 %s', { READS => 16_000, 'READS:socket=1' => 8000 } ]);
+    $guest = check(
+        'icx', { CPU_EXTRA => ',model=108', SOCKETS => 1, CHANNELS => '0x7' },
+        'as Ice Lake-D' => [ '%s', { READS => 3000, 'CAS_COUNT_RD:MBOX2C0' => 1000 } ],
+        doctor          => $DOCTOR,
+    );
+    is decode_json($guest->{doctor}{stdout})->{boxes}[2]{channel}, 2, 'doctor lists its third channel';
+};
 
 done_testing();

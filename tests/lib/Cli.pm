@@ -10,7 +10,7 @@ use JSON::PP qw(decode_json);
 use Project  qw(prefix run);
 use Test::More;
 
-our @EXPORT_OK = qw(cli cli_json records counts near ctl nested_stats check_stats);
+our @EXPORT_OK = qw(cli cli_json records counts findings near ctl nested_stats check_stats);
 
 # cli([{ what Project::run takes },] arguments...)
 sub cli (@arguments) {
@@ -36,6 +36,12 @@ sub counts ($report, $key = 'value') {
             join(q{ }, grep { defined } @{$_}{qw(name node socket die memory channel)}) => $_->{$key}
         } @{ $report->{values} }
     };
+}
+
+# The lines of one check in the report of a step that ran `doctor --json`.
+sub findings ($step, $name) {
+    return join "\n", map { "$_->{status}: $_->{detail}" }
+      grep { $_->{check} eq $name } @{ decode_json($step->{stdout})->{checks} };
 }
 
 sub near ($got, $want, $tolerance, $name) {

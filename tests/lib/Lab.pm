@@ -14,7 +14,7 @@ use Project    qw(root run slurp spew skip_or_fail skip_all_or_fail);
 use TAP::Parser;
 use Test::More;
 
-our @EXPORT_OK = qw(quote require_lab boot relay_tap as_nobody each_kernel is_test_all kernel_folder);
+our @EXPORT_OK = qw(quote require_lab boot relay_tap as_nobody each_kernel is_test_all long_subtest kernel_folder);
 
 my $UNAVAILABLE = 3;    # the status of tests/lab/build when the host lacks something
 
@@ -55,6 +55,11 @@ sub kernel_folder (@parts) {
 # Whether `make test-all` is running, which has time for the long lists.
 sub is_test_all () {
     return !!$ENV{TEST_ALL};
+}
+
+# Runs the function as a subtest, under `make test-all` only.
+sub long_subtest ($name, $tests) {
+    return is_test_all() ? subtest $name, $tests : note "make test-all checks $name";
 }
 
 # Runs the function as a subtest for each kernel: 6.12 and 6.1, and in `make test-all` 5.10 and newest

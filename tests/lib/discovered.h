@@ -23,6 +23,7 @@ enum {
     SKX = 85,
     KNL = 87,
     ICX = 106,
+    ICE_LAKE_D = 108,
     SPR = 143,
     ALDER_LAKE = 151,
     GNR = 173,
@@ -31,6 +32,9 @@ enum {
 
 static struct memctl *core;
 static struct memctl_machine machine; /* a copy of the core's, or empty */
+
+/* What CPUID says of the processor's size.  A new tree starts with one that says nothing. */
+static struct memctl_host processor;
 
 static inline int adopt(int status, struct memctl *const *opened)
 {
@@ -43,9 +47,12 @@ static inline int adopt(int status, struct memctl *const *opened)
 /* Leaves out the probe, which needs a kernel. */
 static inline int discover(const char *vendor, unsigned int family, unsigned int model)
 {
-    struct memctl_host host = {.root = tree_root, .family = family, .model = model};
+    struct memctl_host host = processor;
     struct memctl *opened = NULL;
 
+    host.root = tree_root;
+    host.family = family;
+    host.model = model;
     snprintf(host.vendor, sizeof(host.vendor), "%s", vendor);
     return adopt(memctl_open_unprobed(&host, &opened), &opened);
 }
@@ -59,6 +66,7 @@ static inline void start(const char *sockets, const char *dies)
 {
     tree_start();
     tree_cpus(sockets, dies);
+    processor = (struct memctl_host){.root = NULL};
 }
 
 /* Each box as socket/channel=PMU@CPU, with only the end of the PMU's name. */
@@ -106,10 +114,10 @@ static inline void expect_refusal(int status, const char *reason, const char *wh
     tap_contains(status == MEMCTL_OK ? NULL : memctl_reason(), reason, "%s", what);
 }
 
-static inline void add_node(int node, const char *online, int cpu, const char *distances)
+/* `online` is the list of its CPUs that are, and `cpu` one more, or MEMCTL_ANY. */
+static inline void add_node(int node, const char *online, int cpu)
 {
     tree_write(online, TREE_NODES "node%d/cpulist", node);
-    tree_write(distances, TREE_NODES "node%d/distance", node);
     if (cpu != MEMCTL_ANY)
         tree_write("", TREE_NODES "node%d/cpu%d", node, cpu);
 }

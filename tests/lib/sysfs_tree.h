@@ -83,6 +83,7 @@ static inline void tree_cpus(const char *sockets, const char *dies)
 
             snprintf(topology, sizeof(topology), "%s" TREE_CPUS "cpu%d/topology", tree_root, cpu);
             nftw(topology, tree_remove_one, 16, FTW_DEPTH | FTW_PHYS);
+            tree_write("0", TREE_CPUS "cpu%d/online", cpu);
             continue;
         }
         length += (size_t)snprintf(online + length, sizeof(online) - length, "%s%d",

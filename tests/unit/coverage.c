@@ -43,7 +43,7 @@ static void make_nodes(const char *const *cpus)
     int n = 0;
 
     for (; cpus[n]; n++)
-        add_node(n, cpus[n], MEMCTL_ANY, "10");
+        add_node(n, cpus[n], MEMCTL_ANY);
     memctl_text_add(&all, "0-%d", n - 1);
     list_nodes(all.data, all.data);
 }
@@ -115,6 +115,13 @@ static void check_uncounted_memory(void)
     expect_note("Not counted: this machine's HBM, persistent memory (Optane), CXL memory.",
                 "and so is each kind that the kernel shows");
     expect_description("TOTAL_BYTES", "Not counted: this machine's HBM", "in descriptions too");
+
+    start("0", NULL);
+    tree_pmus("uncore_imc", 0, 0, "0", NULL);
+    make_nodes(FILES("0"));
+    tree_write("1", TREE_NODES "node0/memory_side_cache/index1/size");
+    discover_intel(SKX);
+    expect_description("READS", "Optane's Memory Mode", "DRAM that is a cache has a note");
 }
 
 static void start_xeon_max(const char *hbm_pmu)
@@ -232,7 +239,7 @@ static void check_sub_numa(void)
     expect_nodes("no source says", "nor are those of a mode without a pattern");
 
     tree_cpus("00-111", NULL);
-    add_node(2, "", 2, "12 12 10 21 21 21");
+    add_node(2, "", 2);
     discover_intel(GNR);
     expect_nodes("are offline", "SNC3 with a node offline is not taken for SNC2");
 

@@ -92,7 +92,10 @@ static void check_bytes(void)
         {AMD(0x19, 0x74), "LPDDR5", "Phoenix's are not"},
         {AMD(0x1a, 0x24), "LPDDR5", "nor Strix Point's"},
         {AMD(0x19, 0x90), "no source", "nor the MI300A's"},
-        {AMD(0x1a, 0x50), "Zen 6", "nor Zen 6's"},
+        {AMD(0x1a, 0x50), NULL, "but perf's metrics give Zen 6's"},
+        {INTEL(0xd5), "32 or 64", "Wildcat Lake is as Panther Lake"},
+        {{.vendor = "GenuineIntel", .family = 18, .model = 0x01}, "32 or 64", "as is Nova Lake"},
+        {{.vendor = "GenuineIntel", .family = 18, .model = 0x03}, "32 or 64", "in laptops too"},
     };
 
     start("0", NULL);

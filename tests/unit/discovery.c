@@ -84,12 +84,19 @@ static void check_spare_and_unnamed_boxes(void)
     expect_event("READS:channel=12", "choose from 0, 1, 3, 4, 6, 7, 9, 10",
                  "Ice Lake's third PMUs are not offered as channels");
     tap_is_int((long long)machine.n_boxes, 12, "but a sum cannot miss traffic on them");
+    expect_event("CAS_COUNT_RD:MBOX2C0", "UNC_M_CAS_COUNT:RD:channel=3 1:0xf04",
+                 "LIKWID skips them");
+    discover_intel(ICE_LAKE_D);
+    expect_event("READS:channel=12", "choose from 0, 1, 2, 3,", "Ice Lake-D uses them");
+    expect_event("CAS_COUNT_RD:MBOX2C0", "UNC_M_CAS_COUNT:RD:channel=2 1:0xf04", "as LIKWID knows");
+    tap_ok(!memctl_machine_note(&machine, 0), "and its sums lack nothing");
 
     start("0", NULL);
     tree_pmus("uncore_imc", 0, 7, "0", NULL);
     discover_intel(ICX);
     expect_event("READS:channel=8", "choose from 0, 1, 2, 3, 4, 5, 6, 7",
                  "a kernel with two PMUs to a controller has none to spare");
+    expect_description("READS", "the sums lack a third", "and may miss a channel");
 
     start("0", NULL);
     tree_pmus("uncore_type_6", 0, 1, "0", FILES(FORMATS));
@@ -163,6 +170,7 @@ static void check_amd(void)
                  "amd_umc_N is numbered across sockets");
     expect_event("amd_umc_11/event=0xa,rdwrmask=2/", "UMC_CAS_CMD:WR:socket=1:channel=1 1:0x20a",
                  "so its number gives the socket too");
+    tap_is_int(machine.boxes[0].at.die, MEMCTL_ANY, "it is not on its CPU's die");
 
     tree_cpus("00-1", "01-1");
     tree_write("3", TREE_PMUS "amd_umc_10/cpumask");
@@ -187,26 +195,48 @@ static void check_nodes(void)
     start("0011", NULL);
     tree_pmus("uncore_imc", 0, 0, "0,2", NULL);
     list_nodes("0-3,7", "0-3,7");
-    add_node(0, "0", 0, "10 12 21 21 30");
-    add_node(1, "1", 1, "12 10 21 21 30");
-    add_node(2, "2", 2, "21 21 10 12 30");
-    add_node(3, "3", 3, "21 21 12 10 30");
-    add_node(7, "", MEMCTL_ANY, "30 30 30 30 10");
+    add_node(0, "0", 0);
+    add_node(1, "1", 1);
+    add_node(2, "2", 2);
+    add_node(3, "3", 3);
+    add_node(7, "", MEMCTL_ANY);
     discover_intel(SPR);
     expect_boxes("0/0=imc_0@0 1/0=imc_0@2", "sub-NUMA nodes are not sockets");
     expect_event("READS", "READS 1:0xcf05", "nor is a node without CPUs");
+}
 
-    tree_cpus("001-", NULL);
-    tree_write("", TREE_NODES "node3/cpulist");
-    discover_intel(SPR);
-    expect_event("READS", "READS 1:0xcf05", "half a socket may be offline");
+static void end_with_null_byte(const char *file)
+{
+    MEMCTL_TEXT(path, MEMCTL_PATH_SIZE);
 
-    tree_cpus("00--", NULL);
-    tree_write("", TREE_NODES "node2/cpulist");
-    tree_write("0", TREE_PMUS "uncore_imc_0/cpumask");
-    discover_intel(SPR);
-    expect_event("READS:channel=0", "the rest of NUMA node 3 are offline", "but not a whole one");
-    expect_event("READS:cpu=1", "READS:socket=0 1:0xcf05", "unless the event names another");
+    memctl_text_add(&path, "%s%s", tree_root, file);
+
+    FILE *stream = fopen(path.data, "a");
+
+    tree_must(stream && fputc('\0', stream) == 0 && fclose(stream) == 0, path.data);
+}
+
+/* As on real machines with kernels that also lack has_memory. */
+static void check_old_kernels(void)
+{
+    static const char *const files[] = {
+        TREE_NODES "online",           TREE_NODES "has_normal_memory",
+        TREE_NODES "node1/cpulist",    TREE_CPUS "cpu1/topology/physical_package_id",
+        TREE_PMUS "uncore_imc_0/type", TREE_PMUS "uncore_imc_0/cpumask"};
+
+    start("01", NULL);
+    tree_pmus("uncore_imc", 0, 0, "0-1", NULL);
+    tree_write("0-1", TREE_NODES "online");
+    tree_write("0-1", TREE_NODES "has_normal_memory");
+    add_node(0, "0", 0);
+    add_node(1, "1", 1);
+    for (size_t i = 0; i < MEMCTL_COUNT(files); i++) {
+        end_with_null_byte(files[i]);
+        discover_intel(HSWEP);
+        expect_event("READS:node=1", "READS:node=1 1:0x304", files[i]);
+    }
+    tree_write("0-", TREE_NODES "online");
+    expect_refusal(discover_intel(HSWEP), "node/online: '0-' is not", "a bad list's file is named");
 }
 
 static void check_aliases(void)
@@ -270,7 +300,8 @@ static void check_broken_trees(void)
     expect_refusal(discover_intel(HSWEP), "CPU 1 serves a memory controller but is not online",
                    "no box is dropped for an offline CPU");
     tree_write("0,", TREE_PMUS "uncore_imc_1/cpumask");
-    expect_refusal(discover_intel(HSWEP), "not a rising list", "nor for a bad cpumask");
+    expect_refusal(discover_intel(HSWEP), "uncore_imc_1/cpumask: '0,' is not a rising list",
+                   "nor for a bad cpumask");
     tree_write("0", TREE_PMUS "uncore_imc_1/cpumask");
     tree_write("0", TREE_PMUS "uncore_imc_2/cpumask");
     expect_refusal(discover_intel(HSWEP), "uncore_imc_2/type does not exist",
@@ -305,6 +336,7 @@ int main(void)
     check_amd();
     check_fabric();
     check_nodes();
+    check_old_kernels();
     check_aliases();
     check_other_aliases();
     check_broken_trees();

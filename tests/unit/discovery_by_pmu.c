@@ -65,6 +65,11 @@ static void test_sockets_in_names(void)
     expect_machine("altra 60/0=arm_dmc620_50008c000 9872/0=arm_dmc620_100089000 "
                    "9872/1=arm_dmc620_10008a000",
                    "an address gives the socket's rank, and orders the channels");
+
+    start_arm();
+    tree_write("20", TREE_PMUS "arm_dmc620_50008c000/type");
+    tree_write(aliases[1], TREE_PMUS "arm_dmc620_50008c000/%s", aliases[0]);
+    expect_machine("altra 60/0=arm_dmc620_50008c000", "so it needs no cpumask, which came late");
 }
 
 static void test_dies_in_names(void)
@@ -225,6 +230,16 @@ static void test_no_groups(void)
         free(requests[i]);
 }
 
+static void test_caveats(void)
+{
+    expect_on_target("power9", "READ_BYTES", "READ_BYTES 64:0", "POWER9's reads");
+    expect_caveat("READ_BYTES", "may be twice too high", "are in doubt");
+    expect_on_target("cmn", "TOTAL_BYTES", "TOTAL_BYTES 64:0xd0005 -64:0xc0005", "HN-F's total");
+    expect_caveat("TOTAL_BYTES", NULL, "has two sources");
+    expect_on_target("cmn-hns", "TOTAL_BYTES", "TOTAL_BYTES 64:0xd0200 -64:0xc0200", "HN-S's");
+    expect_caveat("TOTAL_BYTES", "only AWS", "has one");
+}
+
 int main(void)
 {
     test_identifiers();
@@ -236,5 +251,6 @@ int main(void)
     test_drivers();
     test_targets();
     test_no_groups();
+    test_caveats();
     return finish();
 }

@@ -9,6 +9,10 @@
 #include <string.h>
 #include <unistd.h>
 
+enum {
+    LIST_SIZE = 4097
+};
+
 static int read_file(const char *path, char *content, size_t size)
 {
     const int fd = open(path, O_RDONLY | O_CLOEXEC);
@@ -26,7 +30,13 @@ static int read_file(const char *path, char *content, size_t size)
         return MEMCTL_FAIL_ERRNO(error, "cannot read %s", path);
     if ((size_t)length == size)
         return MEMCTL_FAIL(MEMCTL_INVALID, "%s is longer than %zu bytes", path, size - 1);
-    content[length > 0 && content[length - 1] == '\n' ? length - 1 : length] = '\0';
+
+    /* Old kernels end some files with a newline and a null byte. */
+    size_t end = strnlen(content, (size_t)length);
+
+    while (end > 0 && content[end - 1] == '\n')
+        end--;
+    content[end] = '\0';
     return MEMCTL_OK;
 }
 
@@ -135,6 +145,26 @@ int memctl_parse_list(const char *text, int limit, memctl_number_visit *visit, v
         }
     }
     return MEMCTL_OK;
+}
+
+int memctl_sysfs_list(int limit, memctl_number_visit *visit, void *context, const char *format, ...)
+{
+    MEMCTL_TEXT(path, MEMCTL_PATH_SIZE);
+    char list[LIST_SIZE];
+    va_list arguments;
+
+    va_start(arguments, format);
+    memctl_text_vadd(&path, format, arguments);
+    va_end(arguments);
+
+    int status = read_file(path.data, list, sizeof(list));
+
+    /* Some drivers print this for a PMU whose CPUs are all offline. */
+    if (status != MEMCTL_OK || strcmp(list, "-1") == 0)
+        return status;
+    status = memctl_parse_list(list, limit, visit, context);
+    return status == MEMCTL_INVALID ? MEMCTL_FAIL(status, "%s: %s", path.data, memctl_reason())
+                                    : status;
 }
 
 static int set_bit(void *mask, int bit)

@@ -12,7 +12,7 @@ enum {
     MEMCTL_MAX_CPUS = 1 << 16
 };
 
-/* Reads the file without its last newline.  MEMCTL_ABSENT if it does not exist. */
+/* Reads the file without its last newlines.  MEMCTL_ABSENT if it does not exist. */
 int memctl_sysfs_read(char *content, size_t size, const char *format, ...) MEMCTL_PRINTF(3, 4);
 
 /* The same for a file that holds one decimal number, which may be negative. */
@@ -30,6 +30,10 @@ int memctl_sysfs_each(const char *folder, memctl_name_visit *visit, void *contex
 
 /* Visits the numbers of a list such as "0,4-7", which must ascend and be below `limit`. */
 int memctl_parse_list(const char *text, int limit, memctl_number_visit *visit, void *context);
+
+/* The same for a file that holds such a list.  MEMCTL_ABSENT if it does not exist. */
+int memctl_sysfs_list(int limit, memctl_number_visit *visit, void *context, const char *format, ...)
+    MEMCTL_PRINTF(4, 5);
 
 /* A format file, such as "config1:0-7,32-37". */
 int memctl_parse_format(const char *text, uint8_t *word, uint64_t *mask);

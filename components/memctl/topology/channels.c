@@ -25,22 +25,6 @@ static int compare_boxes(const void *left, const void *right)
     return by_name != 0 ? by_name : compare_ints(a->at.die, b->at.die);
 }
 
-/* Returns how many dies of the socket have a number below `die`.  Such numbers may have gaps. */
-static int dies_below(const struct memctl_machine *machine, int socket, int die)
-{
-    for (int n = 0;; n++) {
-        const struct memctl_cpu *next = NULL;
-
-        for (const struct memctl_cpu *cpu = machine->cpus; cpu < machine->cpus + machine->n_cpus;
-             cpu++)
-            if (cpu->socket == socket && cpu->die < die && (!next || cpu->die > next->die))
-                next = cpu;
-        if (!next)
-            return n;
-        die = next->die;
-    }
-}
-
 /* Returns how many PMUs of the whole machine have a number below `number`. */
 static int pmus_below(const struct memctl_box *boxes, size_t n, int number)
 {
@@ -73,7 +57,7 @@ static void number_by_pmu(const struct memctl_machine *machine, struct memctl_bo
     int n_dies = 1;
 
     for (struct memctl_box *box = boxes; box < boxes + n; box++) {
-        box->at.channel = dies_below(machine, box->at.socket, box->at.die);
+        box->at.channel = memctl_dies_below(machine, box->at.socket, box->at.die);
         if (box->at.channel >= n_dies)
             n_dies = box->at.channel + 1;
     }
@@ -85,17 +69,22 @@ static void number_by_pmu(const struct memctl_machine *machine, struct memctl_bo
 }
 
 /* A kernel with fewer PMUs than the table has none to spare, and gives channels their numbers. */
-static void confirm_spares(const struct memctl_box_type *type, struct memctl_box *boxes, size_t n)
+static void confirm_spares(struct memctl_machine *machine, struct memctl_box *boxes, size_t n)
 {
+    const struct memctl_box_type *type = machine->kinds[boxes->kind].type;
+    bool has_all = false;
+
     for (size_t i = 0; i < n; i++)
-        if (boxes[i].number == type->boxes - 1)
-            return;
+        has_all |= boxes[i].number == type->boxes - 1;
+    if (!has_all && type->spare_boxes)
+        machine->spare_note = type->spare_note;
+    if (has_all && !memctl_host_is_among(&machine->host, type->uses_spares))
+        return;
     for (size_t i = 0; i < n; i++)
         boxes[i].is_spare = false;
 }
 
-void memctl_number_channels(const struct memctl_machine *machine, struct memctl_box *boxes,
-                            size_t n)
+void memctl_number_channels(struct memctl_machine *machine, struct memctl_box *boxes, size_t n)
 {
     const struct memctl_box_type *type = machine->kinds[boxes->kind].type;
     bool by_position = type->numbered_across_sockets;
@@ -107,5 +96,5 @@ void memctl_number_channels(const struct memctl_machine *machine, struct memctl_
         number_by_position(type, boxes, n);
     else
         number_by_pmu(machine, boxes, n);
-    confirm_spares(type, boxes, n);
+    confirm_spares(machine, boxes, n);
 }

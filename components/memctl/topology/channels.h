@@ -9,7 +9,6 @@
  * Sorts the boxes of one kind, and numbers their channels.  Where the kernel's numbers allow it, a
  * channel keeps its number whichever other boxes are missing.
  */
-void memctl_number_channels(const struct memctl_machine *machine, struct memctl_box *boxes,
-                            size_t n);
+void memctl_number_channels(struct memctl_machine *machine, struct memctl_box *boxes, size_t n);
 
 #endif

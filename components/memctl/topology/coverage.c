@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* What a machine's sums cover, and which sums it must refuse. */
+#include <limits.h>
+
 #include "discover.h"
 
 /* The probe may drop boxes after discovery, so this looks at those that are left. */
@@ -45,6 +47,18 @@ bool memctl_box_is_needed(const struct memctl_machine *machine, const struct mem
     return false;
 }
 
+/* Returns whether what is offline may lie within the location. */
+static bool may_be_offline(const struct memctl_machine *machine, struct memctl_location at)
+{
+    const unsigned int size = machine->host.cpus_per_die;
+
+    if (at.socket == MEMCTL_ANY)
+        return true;
+    return at.die == MEMCTL_ANY && size > 0 &&
+           (unsigned int)memctl_dies_below(machine, at.socket, INT_MAX) <
+               (machine->host.cpus_per_socket + size / 2) / size;
+}
+
 int memctl_machine_check_sum(const struct memctl_machine *machine, struct memctl_location at)
 {
     const struct memctl_location area = {at.socket, at.die, at.node, MEMCTL_ANY, MEMCTL_ANY};
@@ -52,10 +66,10 @@ int memctl_machine_check_sum(const struct memctl_machine *machine, struct memctl
 
     if (at.socket != MEMCTL_ANY && at.channel != MEMCTL_ANY)
         return MEMCTL_OK;
-    if (at.socket == MEMCTL_ANY && machine->unreachable[0] != '\0')
+    if (machine->unreachable[0] != '\0' && may_be_offline(machine, at))
         return MEMCTL_FAIL(MEMCTL_UNSUPPORTED,
-                           "a sum over all sockets would leave one out, since %s; bring one of its "
-                           "CPUs online and run the program again, or choose a socket with "
+                           "a sum would leave out some memory, since %s; bring one of those CPUs "
+                           "online and run the program again, or choose another socket with "
                            ":socket=N",
                            machine->unreachable);
     for (size_t i = 0; i < machine->n_memories && status == MEMCTL_OK; i++)
@@ -80,6 +94,12 @@ const char *memctl_machine_note(const struct memctl_machine *machine, size_t ind
         machine->is_hbm_cache ? "The HBM, or a part of it, is a cache here, so only the DDR is "
                                 "counted; :memory=hbm counts the HBM instead."
                               : NULL,
+        machine->has_other_cache
+            ? "The firmware shows a memory-side cache. Where that is the DRAM, as in Optane's "
+              "Memory Mode, the sums include its fills and evictions, and lack the memory behind "
+              "it."
+            : NULL,
+        machine->spare_note,
         machine->uncounted[0] != '\0' ? machine->uncounted : NULL,
     };
 

@@ -5,6 +5,8 @@
 
 #include "numa.h"
 
+#define MEMCTL_CPU_FOLDER "/sys/devices/system/cpu"
+
 /*
  * Fills in the controller, CPUs and boxes of a machine that has only its `host`.  Sysfs also shows
  * boxes that one socket lacks.  MEMCTL_ABSENT, with the cause and its remedy, if there are none.
@@ -18,6 +20,9 @@ int memctl_discover_terms(struct memctl_kind *kind, const char *root, const char
 
 /* Finds the sockets that have memory, and notes one whose CPUs are all offline. */
 int memctl_discover_sockets(struct memctl_machine *machine, const struct memctl_numa *numa);
+
+/* Notes a socket or a die that has memory, and whose CPUs are all offline. */
+int memctl_discover_offline(struct memctl_machine *machine, const struct memctl_numa *numa);
 
 /* Finds out whether the HBM is a cache, and which memory no box counts. */
 void memctl_discover_memories(struct memctl_machine *machine, const struct memctl_numa *numa);

@@ -8,10 +8,7 @@
 #include "pmu_pattern.h"
 #include "../base/sysfs.h"
 
-#define CPU_FOLDER "/sys/devices/system/cpu"
-
 enum {
-    LIST_SIZE = 4097,
     USUAL_ROTATION_MS = 4
 };
 
@@ -24,8 +21,8 @@ static int required(int status)
 /* MEMCTL_ABSENT if the CPU is offline. */
 static int read_place(const char *root, int cpu, struct memctl_cpu *place)
 {
-    int status = memctl_sysfs_int(&place->socket,
-                                  "%s" CPU_FOLDER "/cpu%d/topology/physical_package_id", root, cpu);
+    int status = memctl_sysfs_int(
+        &place->socket, "%s" MEMCTL_CPU_FOLDER "/cpu%d/topology/physical_package_id", root, cpu);
 
     if (status != MEMCTL_OK)
         return status;
@@ -33,7 +30,8 @@ static int read_place(const char *root, int cpu, struct memctl_cpu *place)
     if (place->socket < 0)
         place->socket = 0;
     place->die = 0;
-    status = memctl_sysfs_int(&place->die, "%s" CPU_FOLDER "/cpu%d/topology/die_id", root, cpu);
+    status =
+        memctl_sysfs_int(&place->die, "%s" MEMCTL_CPU_FOLDER "/cpu%d/topology/die_id", root, cpu);
     return status == MEMCTL_ABSENT ? MEMCTL_OK : status;
 }
 
@@ -47,6 +45,7 @@ static int add_cpu(void *context, const char *name)
 
     if (!digits || !memctl_index(digits, &cpu) || cpu >= MEMCTL_MAX_CPUS)
         return MEMCTL_OK;
+    machine->n_present++;
 
     const int status = read_place(machine->host.root, cpu, &place);
 
@@ -60,7 +59,7 @@ int memctl_discover_cpus(struct memctl_machine *machine)
 {
     MEMCTL_TEXT(folder, MEMCTL_PATH_SIZE);
 
-    memctl_text_add(&folder, "%s" CPU_FOLDER, machine->host.root);
+    memctl_text_add(&folder, "%s" MEMCTL_CPU_FOLDER, machine->host.root);
     return memctl_sysfs_each(folder.data, add_cpu, machine);
 }
 
@@ -70,17 +69,22 @@ static void pmu_folder(const struct memctl_machine *machine, const struct memctl
     memctl_text_add(folder, "%s" MEMCTL_PMU_FOLDER "/%s", machine->host.root, box->pmu);
 }
 
-static int each_serving_cpu(const char *folder, memctl_number_visit *visit, void *context)
+/* A driver without a cpumask takes an event on any CPU, and moves it to its own. */
+static int each_serving_cpu(const struct memctl_machine *machine, const struct memctl_box *box,
+                            memctl_number_visit *visit, void *context)
 {
-    char list[LIST_SIZE];
-    const int status = memctl_sysfs_read(list, sizeof(list), "%s/cpumask", folder);
+    const char *root = machine->host.root;
 
-    if (status != MEMCTL_OK)
-        return required(status);
-    /* Some drivers print this for a PMU whose CPUs are all offline. */
-    if (strcmp(list, "-1") == 0)
-        return MEMCTL_OK;
-    return memctl_parse_list(list, MEMCTL_MAX_CPUS, visit, context);
+    if (machine->kinds[box->kind].hides_cpu) {
+        struct memctl_cpu place = {0, 0};
+        int cpu = 0;
+
+        while (cpu + 1 < (int)machine->n_cpus && read_place(root, cpu, &place) != MEMCTL_OK)
+            cpu++;
+        return visit(context, cpu);
+    }
+    return required(memctl_sysfs_list(MEMCTL_MAX_CPUS, visit, context,
+                                      "%s" MEMCTL_PMU_FOLDER "/%s/cpumask", root, box->pmu));
 }
 
 struct scan {
@@ -89,21 +93,17 @@ struct scan {
     size_t first_of_pmu; /* where the boxes of the PMU that is being read start */
 };
 
-static bool is_per_die(const struct memctl_box_type *type)
-{
-    return !type->numbered_across_sockets && !type->channel_bits;
-}
-
 bool memctl_box_serves(const struct memctl_machine *machine, const struct memctl_box *box,
                        struct memctl_cpu place)
 {
     return place.socket == box->at.socket &&
-           (place.die == box->at.die || !is_per_die(machine->kinds[box->kind].type));
+           (place.die == box->at.die || !memctl_is_per_die(machine->kinds[box->kind].type));
 }
 
 static int add_box(void *context, int cpu)
 {
     struct scan *scan = context;
+    const struct memctl_box_type *type = scan->machine->kinds[scan->box.kind].type;
 
     scan->box.cpu = cpu;
     scan->box.at.socket = memctl_socket_of_cpu(scan->machine, cpu);
@@ -112,12 +112,12 @@ static int add_box(void *context, int cpu)
                            "CPU %d serves a memory controller but is not online; "
                            "try again when CPU hotplug has settled",
                            cpu);
-    scan->box.at.die = scan->machine->cpus[cpu].die;
+    scan->box.at.die = memctl_is_per_die(type) ? scan->machine->cpus[cpu].die : MEMCTL_ANY;
     for (size_t i = scan->first_of_pmu; i < scan->machine->n_boxes; i++)
         if (memctl_box_serves(scan->machine, &scan->machine->boxes[i], scan->machine->cpus[cpu]))
             return MEMCTL_OK;
 
-    const size_t n = memctl_boxes_per_pmu(scan->machine->kinds[scan->box.kind].type);
+    const size_t n = memctl_boxes_per_pmu(type);
     int status = MEMCTL_OK;
 
     for (size_t i = 0; i < n && status == MEMCTL_OK; i++)
@@ -129,10 +129,11 @@ static int add_pmu(void *context, const char *name)
 {
     struct scan *scan = context;
     struct memctl_machine *machine = scan->machine;
+    struct memctl_kind *kind = &machine->kinds[scan->box.kind];
     MEMCTL_TEXT(folder, MEMCTL_PATH_SIZE);
     int type = 0;
 
-    if (!memctl_pmu_is_of(machine->kinds[scan->box.kind].pmu, name, &scan->box.number))
+    if (!memctl_pmu_is_of(kind->pmu, name, &scan->box.number))
         return MEMCTL_OK;
 
     struct memctl_text pmu = memctl_text_over(scan->box.pmu, sizeof(scan->box.pmu));
@@ -144,8 +145,9 @@ static int add_pmu(void *context, const char *name)
         status = required(memctl_sysfs_int(&type, "%s/type", folder.data));
     scan->box.perf_type = (uint32_t)type;
     scan->first_of_pmu = machine->n_boxes;
+    kind->hides_cpu = kind->type->socket_in_name && !memctl_sysfs_exists("%s/cpumask", folder.data);
     if (status == MEMCTL_OK)
-        status = each_serving_cpu(folder.data, add_box, scan);
+        status = each_serving_cpu(machine, &scan->box, add_box, scan);
     if (status == MEMCTL_OK && machine->n_boxes == scan->first_of_pmu)
         memctl_machine_note_unreachable(machine, "no CPU that can read %s is online", name);
     return status;
@@ -211,11 +213,7 @@ int memctl_discover_cpu_of(const struct memctl_machine *machine, const struct me
                            int *cpu)
 {
     struct search search = {machine, box, MEMCTL_ANY};
-    MEMCTL_TEXT(folder, MEMCTL_PATH_SIZE);
-
-    pmu_folder(machine, box, &folder);
-
-    const int status = each_serving_cpu(folder.data, note_if_beside_box, &search);
+    const int status = each_serving_cpu(machine, box, note_if_beside_box, &search);
 
     if (status != MEMCTL_OK)
         return status;

@@ -111,6 +111,8 @@ void memctl_discover_memories(struct memctl_machine *machine, const struct memct
     if (memctl_machine_has_two_memories(machine)) {
         machine->is_hbm_cache = is_hbm_cache(machine, numa);
         machine->is_hbm_only = !machine->is_hbm_cache && !has_node_without_cpus(numa);
+    } else {
+        machine->has_other_cache = any_node_has(machine->host.root, numa, "memory_side_cache");
     }
     list_uncounted(machine, numa, &list);
     if (list.length > 0)

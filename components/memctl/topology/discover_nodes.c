@@ -129,7 +129,7 @@ static const char *place_boxes(struct memctl_machine *machine, const struct memc
         if (!numa->nodes[i].is_up && numa->nodes[i].first_cpu != MEMCTL_ANY)
             return "all CPUs of a NUMA node are offline, so its channels cannot be told";
     if (machine->unreachable[0] != '\0')
-        return "a socket's CPUs are offline, so its channels cannot be told";
+        return "all CPUs of a socket or a die are offline, so its channels cannot be told";
     for (size_t i = 0; i < machine->n_boxes && !reason; i++) {
         struct memctl_box *box = &machine->boxes[i];
 

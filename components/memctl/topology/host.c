@@ -7,6 +7,37 @@
 #if defined(__x86_64__) || defined(__i386__)
 #include <cpuid.h>
 
+enum {
+    TOPOLOGY_LEAF = 0x0b,
+    TOPOLOGY_LEAF_WITH_DIES = 0x1f,
+    THREAD_LEVEL = 1,
+    DIE_LEVEL = 5,
+    MAX_LEVELS = 8
+};
+
+/* Each level of the leaf, from threads upwards, states the CPUs in one unit of the next. */
+static void read_levels(unsigned int leaf, struct memctl_host *host)
+{
+    unsigned int eax = 0;
+    unsigned int ebx = 0;
+    unsigned int ecx = 0;
+    unsigned int edx = 0;
+
+    for (unsigned int i = 0; i < MAX_LEVELS && __get_cpuid_count(leaf, i, &eax, &ebx, &ecx, &edx);
+         i++) {
+        const unsigned int level = ecx >> 8 & 0xff;
+        const unsigned int n_cpus = ebx & 0xffff;
+
+        if (level == 0 || n_cpus == 0)
+            return;
+        if (level == THREAD_LEVEL)
+            host->cpus_per_core = n_cpus;
+        if (level < DIE_LEVEL)
+            host->cpus_per_die = n_cpus;
+        host->cpus_per_socket = n_cpus;
+    }
+}
+
 static void identify(struct memctl_host *host)
 {
     unsigned int eax = 0;
@@ -27,6 +58,9 @@ static void identify(struct memctl_host *host)
     if (host->family >= 6)
         host->model |= eax >> 12 & 0xf0;
     host->is_virtual = ecx >> 31;
+    read_levels(TOPOLOGY_LEAF_WITH_DIES, host);
+    if (host->cpus_per_socket == 0)
+        read_levels(TOPOLOGY_LEAF, host);
 }
 #else
 static void identify(const struct memctl_host *host)

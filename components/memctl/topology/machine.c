@@ -145,6 +145,30 @@ int memctl_socket_of_cpu(const struct memctl_machine *machine, int cpu)
     return cpu >= 0 && (size_t)cpu < machine->n_cpus ? machine->cpus[cpu].socket : MEMCTL_ANY;
 }
 
+bool memctl_is_first_of_socket(const struct memctl_machine *machine, size_t cpu)
+{
+    for (size_t earlier = 0; earlier < cpu; earlier++)
+        if (machine->cpus[earlier].socket == machine->cpus[cpu].socket)
+            return false;
+    return machine->cpus[cpu].socket != MEMCTL_ANY;
+}
+
+/* The numbers may have gaps. */
+int memctl_dies_below(const struct memctl_machine *machine, int socket, int die)
+{
+    for (int n = 0;; n++) {
+        const struct memctl_cpu *next = NULL;
+
+        for (const struct memctl_cpu *cpu = machine->cpus; cpu < machine->cpus + machine->n_cpus;
+             cpu++)
+            if (cpu->socket == socket && cpu->die < die && (!next || cpu->die > next->die))
+                next = cpu;
+        if (!next)
+            return n;
+        die = next->die;
+    }
+}
+
 static bool box_is(const struct memctl_box *box, int kind, struct memctl_location at)
 {
     return (kind == MEMCTL_ANY || box->kind == kind) && memctl_location_within(box->at, at);

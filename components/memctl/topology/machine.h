@@ -23,6 +23,7 @@ struct memctl_machine {
     size_t n_boxes;
     struct memctl_cpu *cpus;
     size_t n_cpus;
+    size_t n_present;     /* the CPUs that are online or offline */
     char unreachable[96]; /* why some socket's boxes are not among `boxes`; "" if all are */
 
     struct memctl_location *memories; /* each die that has memory, once for each node of it */
@@ -30,7 +31,9 @@ struct memctl_machine {
     const char *why_no_nodes; /* NULL if every box has its node */
     const char *node_caveat;  /* why the boxes' nodes are unconfirmed; or NULL */
     const char *bytes_caveat; /* likewise for the bytes of a count */
+    const char *spare_note;   /* that of a type whose spare boxes the kernel lacks; or NULL */
     bool is_hbm_cache;        /* the HBM holds copies of the DDR, so the two are never added */
+    bool has_other_cache;     /* the firmware shows a memory-side cache, and there is no HBM */
     bool is_hbm_only;         /* the kernel lists DDR channels too, but all of them are empty */
     char uncounted[200];      /* a sentence on memory that no box counts; or "" */
 };
@@ -96,6 +99,18 @@ static inline uint64_t memctl_box_config(const struct memctl_machine *machine,
 
 /* Returns whether a kernel driver serves the boxes.  Only that can multiplex a set. */
 bool memctl_has_perf_driver(const struct memctl_machine *machine);
+
+/* Returns whether each die of a socket has its own box of this type behind one PMU. */
+static inline bool memctl_is_per_die(const struct memctl_box_type *type)
+{
+    return !type->numbered_across_sockets && !type->channel_bits;
+}
+
+/* Returns whether the CPU is online, and no other of its socket comes before it. */
+bool memctl_is_first_of_socket(const struct memctl_machine *machine, size_t cpu);
+
+/* Returns how many dies of the socket have a CPU online and a number below `die`. */
+int memctl_dies_below(const struct memctl_machine *machine, int socket, int die);
 
 /* MEMCTL_ANY if there is no such CPU online. */
 int memctl_socket_of_cpu(const struct memctl_machine *machine, int cpu);

@@ -5,8 +5,7 @@
 #include "../base/sysfs.h"
 
 enum {
-    MAX_NODES = 1024,
-    LIST_SIZE = 4097
+    MAX_NODES = 1024
 };
 
 struct scan {
@@ -53,19 +52,29 @@ static int note_cpu(void *context, int cpu)
 
 static int note_cpu_link(void *context, const char *name)
 {
+    const struct scan *scan = context;
     const char *digits = memctl_after(name, "cpu");
     int cpu = 0;
 
-    return digits && memctl_index(digits, &cpu) ? note_cpu(context, cpu) : MEMCTL_OK;
+    if (!digits || !memctl_index(digits, &cpu))
+        return MEMCTL_OK;
+    scan->node->n_offline++;
+    return note_cpu(context, cpu);
 }
 
 static int each_in_list(struct scan *scan, const char *file, int limit, memctl_number_visit *visit)
 {
-    char list[LIST_SIZE];
-    const int status = memctl_sysfs_read(list, sizeof(list), "%s" MEMCTL_NODE_FOLDER "/%s",
-                                         scan->machine->host.root, file);
+    return memctl_sysfs_list(limit, visit, scan, "%s" MEMCTL_NODE_FOLDER "/%s",
+                             scan->machine->host.root, file);
+}
 
-    return status == MEMCTL_OK ? memctl_parse_list(list, limit, visit, scan) : status;
+/* Old kernels have only the second file. */
+static int read_memories(struct scan *scan)
+{
+    const int status = each_in_list(scan, "has_memory", MAX_NODES, note_memory);
+
+    return status == MEMCTL_ABSENT ? each_in_list(scan, "has_normal_memory", MAX_NODES, note_memory)
+                                   : status;
 }
 
 /* An offline CPU is not in the node's list, but the node's folder still has a link to it. */
@@ -98,7 +107,7 @@ int memctl_numa_read(const struct memctl_machine *machine, struct memctl_numa *n
     int status = each_in_list(&scan, "online", MAX_NODES, add_node);
 
     if (status == MEMCTL_OK)
-        status = each_in_list(&scan, "has_memory", MAX_NODES, note_memory);
+        status = read_memories(&scan);
     for (size_t i = 0; i < numa->n && status == MEMCTL_OK; i++) {
         scan.node = &numa->nodes[i];
         status = read_cpus(&scan);

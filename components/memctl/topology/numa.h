@@ -9,8 +9,9 @@
 
 struct memctl_node {
     int number;
-    int first_cpu; /* online or not; MEMCTL_ANY for a node that is only memory */
-    bool is_up;    /* has a CPU online */
+    int first_cpu;    /* online or not; MEMCTL_ANY for a node that is only memory */
+    bool is_up;       /* has a CPU online */
+    size_t n_offline; /* its CPUs, if it is not up */
     bool has_memory;
 };
 

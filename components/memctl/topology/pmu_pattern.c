@@ -37,14 +37,6 @@ int memctl_pmu_compare(const char *a, const char *b)
 
 /* ---- Places ---- */
 
-static bool is_first_of_socket(const struct memctl_machine *machine, size_t cpu)
-{
-    for (size_t earlier = 0; earlier < cpu; earlier++)
-        if (machine->cpus[earlier].socket == machine->cpus[cpu].socket)
-            return false;
-    return machine->cpus[cpu].socket != MEMCTL_ANY;
-}
-
 /* The name counts sockets from 0, in the order of their CPUs.  Firmware may number them freely. */
 static int socket_in_name(const struct memctl_machine *machine, const struct memctl_box *box)
 {
@@ -54,7 +46,7 @@ static int socket_in_name(const struct memctl_machine *machine, const struct mem
     if (memctl_socket_of_cpu(machine, 0) == MEMCTL_ANY)
         return MEMCTL_ANY;
     for (size_t cpu = 0; cpu < machine->n_cpus; cpu++)
-        if (is_first_of_socket(machine, cpu) && rank-- == 0)
+        if (memctl_is_first_of_socket(machine, cpu) && rank-- == 0)
             return machine->cpus[cpu].socket;
     return MEMCTL_ANY;
 }

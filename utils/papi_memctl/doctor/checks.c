@@ -109,20 +109,6 @@ static void check_driver(struct examination *exam)
     }
 }
 
-/* Without NUMA nodes, nothing tells an offline socket from offline threads of the others. */
-static bool may_hide_a_socket(void)
-{
-    char present[TEXT_SIZE];
-    char online[TEXT_SIZE];
-
-    return access("/sys/devices/system/node/node1", F_OK) != 0 &&
-           memctl_sysfs_read(present, sizeof(present), "/sys/devices/system/cpu/present") ==
-               MEMCTL_OK &&
-           memctl_sysfs_read(online, sizeof(online), "/sys/devices/system/cpu/online") ==
-               MEMCTL_OK &&
-           strcmp(present, online) != 0;
-}
-
 static void check_pmus(struct examination *exam)
 {
     MEMCTL_TEXT(boxes, 256);
@@ -140,11 +126,6 @@ static void check_pmus(struct examination *exam)
     }
     if (exam->status != MEMCTL_OK && exam->status != MEMCTL_DENIED)
         record(exam, "pmus", PROBLEM, "%s", exam->reason);
-    else if (may_hide_a_socket())
-        record(exam, "pmus", NOTE,
-               "%s; some CPUs are offline, and if they make up a whole socket, every sum lacks its "
-               "traffic",
-               boxes.data);
     else
         record(exam, "pmus", FINE, "%s", boxes.data);
 }

@@ -17,10 +17,10 @@ static json_t *boxes_report(const struct memctl *core, bool are_spare)
 
         if (box->is_spare == are_spare)
             json_array_append_new(
-                boxes, json_pack("{s:s, s:i, s:i, s:i, s:s?, s:o, s:o}", "label", type->label,
-                                 "socket", box->at.socket, "die", box->at.die, "channel",
-                                 box->at.channel, "pmu", type->pmu ? box->pmu : NULL, "cpu",
-                                 index_value(box->cpu), "node", index_value(box->at.node)));
+                boxes, json_pack("{s:s, s:i, s:o, s:i, s:s?, s:o, s:o}", "label", type->label,
+                                 "socket", box->at.socket, "die", index_value(box->at.die),
+                                 "channel", box->at.channel, "pmu", type->pmu ? box->pmu : NULL,
+                                 "cpu", index_value(box->cpu), "node", index_value(box->at.node)));
     }
     return boxes;
 }
