@@ -8,7 +8,7 @@ use Cli     qw(cli);
 use Project qw(prefix root run slurp);
 use Test::More;
 
-my @subcommands = qw(stat report diff peak doctor check list encode decode plan);
+my @subcommands = qw(record report diff stat peak doctor check list encode decode plan);
 my $page        = run(qw(groff -man -ww -Tascii -P-cbou), root('docs/man/papi_memctl.1'));
 
 is cli('--version')->{out}, 'papi_memctl ' . slurp(root('VERSION')), '--version';

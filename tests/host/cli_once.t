@@ -60,13 +60,10 @@ is_deeply ranks($job), [3], 'a job that the launcher kills still has its record'
 
 my $two_nodes = "mpiexec.mpich -launcher fork -hosts 127.0.0.1,127.0.0.2 -ppn 2 -n 4 $once";
 is_deeply ranks(job("$two_nodes true")), [ 2, 2 ], 'each node of a job has its own record';
-is scalar(() = job("$two_nodes -o run.json true")->{err} =~ /put %h in the name/g), 1,
-  'one rank warns that the nodes may overwrite each other';
-unlike job("$two_nodes -o run.%h.json true")->{err}, qr/put %h/, 'unless the name has the host';
 
 my $each = 'mpiexec.mpich -n 3 ' . $once =~ s/ --once//r;
 is scalar(() = job("$each -o run.%h.json true")->{err} =~ /add --once/g), 1,
-  'without --once, one rank warns that the ranks overwrite each other';
+  'without --once, one rank warns that each counts the whole node';
 unlike job("$each -o run.%p.json true")->{err}, qr/add --once/, 'unless the name has the process';
 
 $job = job("$once -o /no/such/folder sh -c 'exit 5'");

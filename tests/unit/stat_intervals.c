@@ -3,9 +3,9 @@
 #include <math.h>
 
 #include "fake_source.h"
-#include "measure/intervals.h"
-#include "stat/schedule.h"
-#include "stat/table.h"
+#include "recorder/intervals.h"
+#include "recorder/schedule.h"
+#include "recorder/table.h"
 
 static struct selection selection;
 static struct counting counting;
@@ -42,8 +42,8 @@ static void take(uint64_t ns)
 static void expect(const struct sample *sample, int socket, enum state state, long long count,
                    const char *what)
 {
-    const struct value value = sample_value(&counting, sample, selection.quantities,
-                                            memctl_location_of(socket, MEMCTL_ANY));
+    const struct row value = sample_value(&counting, sample, selection.quantities,
+                                          memctl_location_of(socket, MEMCTL_ANY));
 
     if (!tap_ok(value.state == state && value.count == count, "%s", what))
         tap_note("got %lld in state %d", value.count, value.state);
@@ -104,24 +104,24 @@ static void test_means(void)
 
     struct table run = table_make(&counting, NULL, SPLIT_NONE);
     struct table means = table_make(&counting, NULL, SPLIT_NONE);
-    const struct cell *mean = table_cell(&means, 0, 0);
+    const struct row *mean = means.rows;
 
     for (size_t i = 0; i < MEMCTL_COUNT(lengths); i++) {
         take(lengths[i]);
         table_fill(&run, &intervals.last);
         table_average(&means, &run);
     }
-    tap_ok(mean->value.count == 24000000, "the mean of three runs");
+    tap_ok(mean->count == 24000000, "the mean of three runs");
     tap_ok(fabs(table_deviation(&means, mean) - sqrt((256 + 64 + 576) / 2.0) * 1e6) < 1e-3,
            "their standard deviation");
     set_socket_1(MEMCTL_LOST);
     take(100 * MS);
     table_fill(&run, &intervals.last);
     table_average(&means, &run);
-    tap_ok(mean->value.state == NOT_COUNTED && isnan(table_deviation(&means, mean)),
+    tap_ok(mean->state == NOT_COUNTED && isnan(table_deviation(&means, mean)),
            "a run that was not counted does not enter as 0");
-    table_free(&run);
-    table_free(&means);
+    free(run.rows);
+    free(means.rows);
     end();
 }
 

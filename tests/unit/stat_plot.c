@@ -5,11 +5,16 @@
 #include <sys/wait.h>
 
 #include "common/cli.h"
-#include "stat/plot.h"
+#include "common/gnuplot.h"
+#include "common/series.h"
 #include "scratch.h"
 #include "tap.h"
 
-static struct plot plot;
+enum {
+    MOST_POINTS = 2048
+};
+
+static struct picture picture;
 static char content[1 << 20];
 
 static void read_content(const char *path)
@@ -31,15 +36,30 @@ static bool is_well_formed(const char *path)
            waitpid(pid, &status, 0) == pid && status == 0;
 }
 
+static void print_script(FILE *script, const void *series)
+{
+    series_print(series, script, "rates", 0);
+    fputs("plot $rates using 1:3 with lines title 'read', '' using 1:4 with lines title 'write'\n",
+          script);
+}
+
+static void draw_series(const char *path, const char *title, struct series *series)
+{
+    scratch_must(picture_open(&picture, path) == EXIT_YES, path);
+    tap_is_int(picture_draw(&picture, title, print_script, series), EXIT_YES, "gnuplot draws it");
+    picture_close(&picture);
+    series_free(series);
+    read_content(path);
+}
+
 static void draw(const char *path, const char *title, double middle_bytes)
 {
-    scratch_must(plot_open(&plot, path) == EXIT_YES, path);
-    plot_add(&plot, (struct plot_point){1, 3e9, 1e9});
-    plot_add(&plot, (struct plot_point){2, middle_bytes, middle_bytes});
-    plot_add(&plot, (struct plot_point){3, 2e9, 1e9});
-    tap_is_int(plot_draw(&plot, title), EXIT_YES, "gnuplot draws it");
-    picture_close(&plot.picture);
-    read_content(path);
+    struct series series = {.max_points = MOST_POINTS};
+
+    series_add(&series, (struct series_point){1, 4e9, 3e9});
+    series_add(&series, (struct series_point){2, 2 * middle_bytes, middle_bytes});
+    series_add(&series, (struct series_point){3, 3e9, 2e9});
+    draw_series(path, title, &series);
 }
 
 static void check_title(const char *title, const char *want)
@@ -66,20 +86,18 @@ static void check_long_run(void)
     enum {
         INTERVALS = 1000003
     };
+    struct series series = {.max_points = MOST_POINTS};
     double bytes = 0;
 
-    scratch_must(plot_open(&plot, scratch_path("long.png").text) == EXIT_YES, "long.png");
     for (int i = 1; i <= INTERVALS; i++)
-        plot_add(&plot, (struct plot_point){i, i, 1});
-    for (size_t i = 0; i < plot.n_points; i++)
-        bytes += plot.points[i].read_bytes;
-    tap_ok(plot.n_points > PLOT_POINTS / 2 && plot.n_points <= PLOT_POINTS,
+        series_add(&series, (struct series_point){i, i + 1, i});
+    for (size_t i = 0; i < series.n_points; i++)
+        bytes += series.points[i].read;
+    tap_ok(series.n_points > MOST_POINTS / 2 && series.n_points <= MOST_POINTS,
            "a long run is thinned");
     tap_ok(bytes == INTERVALS * (INTERVALS + 1.0) / 2, "and keeps every byte");
-    tap_ok(plot.points[plot.n_points - 1].time == INTERVALS, "and its end");
-    tap_is_int(plot_draw(&plot, "<b>long & \xff"), EXIT_YES, "it is drawn");
-    picture_close(&plot.picture);
-    read_content(scratch_path("long.png").text);
+    tap_ok(series.points[series.n_points - 1].end == INTERVALS, "and its end");
+    draw_series(scratch_path("long.png").text, "<b>long & \xff", &series);
     tap_ok(strncmp(content, "\x89PNG", 4) == 0, "as a PNG");
 }
 
@@ -94,8 +112,9 @@ int main(void)
 
     tap_is_int((long long)count_moves(NAN), (long long)whole + 1, "what was not counted is a gap");
     check_long_run();
-    tap_is_int(plot_open(&plot, scratch_path("plot.pdf").text), EXIT_BAD_INPUT, "other formats");
+    tap_is_int(picture_open(&picture, scratch_path("plot.pdf").text), EXIT_BAD_INPUT,
+               "other formats");
     setenv("PATH", "/nowhere", 1);
-    tap_is_int(plot_open(&plot, scratch_path("plot.png").text), EXIT_NO, "a missing gnuplot");
+    tap_is_int(picture_open(&picture, scratch_path("plot.png").text), EXIT_NO, "a missing gnuplot");
     return tap_done();
 }

@@ -6,13 +6,14 @@
 #include "common/cli.h"
 #include "common/json.h"
 
-extern const struct command stat_command, report_command, diff_command, peak_command,
-    doctor_command, check_command, list_command, encode_command, decode_command, plan_command;
+extern const struct command record_command, stat_command, report_command, diff_command,
+    peak_command, doctor_command, check_command, list_command, encode_command, decode_command,
+    plan_command;
 
 static const struct command *const commands[] = {
-    &stat_command,   &report_command, &diff_command, &peak_command,
-    &doctor_command, &check_command,  &list_command, &encode_command,
-    &decode_command, &plan_command,   NULL,
+    &record_command, &report_command, &diff_command,  &stat_command,
+    &peak_command,   &doctor_command, &check_command, &list_command,
+    &encode_command, &decode_command, &plan_command,  NULL,
 };
 
 static void print_usage(FILE *file)
@@ -23,6 +24,8 @@ static void print_usage(FILE *file)
     for (size_t i = 0; commands[i]; i++)
         fprintf(file, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
     fputs("\nExamples:\n"
+          "  papi_memctl record -- ./program     record a run, also under srun or mpiexec\n"
+          "  papi_memctl report                  what the last run did to the memory\n"
           "  papi_memctl stat -- ./program       bytes and bandwidth while it runs\n"
           "  papi_memctl stat -I 500             watch the whole machine until Ctrl-C\n"
           "  papi_memctl doctor                  why can I not count?\n"

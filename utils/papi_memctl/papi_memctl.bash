@@ -31,13 +31,13 @@ _papi_memctl_offer() {
     done
 }
 
-# Whether the words before the cursor have reached the command that stat is to run.
+# Whether the words before the cursor have reached the command that is to run.
 _papi_memctl_in_command() {
     local i
     for ((i = 2; i < ${#words[@]} - 1; i++)); do
         case ${words[i]} in
-        -[eMIorx] | --event | --metric | --interval | --interval-count | --timeout | --repeat) ((i++)) ;;
-        --output | --plot | --peak | --field-separator) ((i++)) ;;
+        -[eMIorxD] | --event | --metric | --interval | --interval-count | --timeout | --repeat) ((i++)) ;;
+        --output | --plot | --peak | --field-separator | --delay | --log-fd) ((i++)) ;;
         -- | [!-]*) return 0 ;;
         esac
     done
@@ -50,7 +50,7 @@ _papi_memctl_value() {
     -M | --metric) _papi_memctl_offer < <(_papi_memctl_names metrics) ;;
     --target) _papi_memctl_offer < <("$program" list --targets | cut -d' ' -f1) ;;
     -o | --output | --plot | --peak | --html) compopt -o default 2>/dev/null ;;
-    -r | --repeat | -x | --field-separator | --timeout | --interval-count) ;;
+    -r | --repeat | -x | --field-separator | --timeout | --interval-count | -D | --delay | --log-fd) ;;
     -I | --interval | --size | --tolerance | --box | --flops | --from | --to) ;;
     *) return 1 ;;
     esac
@@ -71,7 +71,7 @@ _papi_memctl() {
             "$program" --help | sed -n '/^Examples/q; s/^  \([a-z]*\) .*/\1/p'
             [[ $word == -* ]] && printf '%s\n' --help --version
         )
-    elif [[ $subcommand == stat ]] && _papi_memctl_in_command; then
+    elif [[ $subcommand == stat || $subcommand == record ]] && _papi_memctl_in_command; then
         [[ $previous == -- ]] && mapfile -t COMPREPLY < <(compgen -c -- "$word" | sort -u)
         compopt -o default 2>/dev/null
     elif [[ $word == --*=* ]]; then
@@ -83,7 +83,7 @@ _papi_memctl() {
             "$program" "$subcommand" --help 2>/dev/null | sed -n 's/^  \(-., \)\?\(--[a-z-]*\).*/\2/p'
             echo --help
         )
-    elif [[ $subcommand == stat ]]; then
+    elif [[ $subcommand == stat || $subcommand == record ]]; then
         mapfile -t COMPREPLY < <(compgen -c -- "$word" | sort -u)
         compopt -o default 2>/dev/null
     elif [[ $subcommand == report || $subcommand == diff ]]; then

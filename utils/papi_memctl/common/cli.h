@@ -38,6 +38,7 @@ struct options {
     int n_runs;      /* stat; 0 without -r */
     int timeout_ms;  /* stat; 0 for none */
     int n_intervals; /* stat; 0 for no limit */
+    int delay_ms;    /* stat */
     bool is_once;    /* stat */
 };
 

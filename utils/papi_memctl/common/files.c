@@ -20,7 +20,7 @@ const char *host_name(void)
     return system.nodename;
 }
 
-char *expand_path(const char *pattern)
+char *expand_path(const char *pattern, const char *job)
 {
     char *path = NULL;
     size_t size = 0;
@@ -31,10 +31,12 @@ char *expand_path(const char *pattern)
     FILE *stream = must(open_memstream(&path, &size));
 
     for (const char *at = pattern; *at; at++) {
-        if (*at != '%' || at[1] == '\0' || !strchr("hp%", at[1]))
+        if (*at != '%' || at[1] == '\0' || !strchr(job ? "hjp%" : "hp%", at[1]))
             fputc(*at, stream);
         else if (*++at == 'p')
             fprintf(stream, "%d", (int)getpid());
+        else if (job && *at == 'j')
+            fputs(job, stream);
         else
             fputs(*at == 'h' ? host_name() : "%", stream);
     }

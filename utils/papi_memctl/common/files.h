@@ -11,8 +11,11 @@
 /* Returns this host's name. */
 const char *host_name(void);
 
-/* Returns a path with %h, %p and %% replaced, which the caller frees; or NULL for NULL. */
-char *expand_path(const char *pattern);
+/*
+ * Returns a path with %h, %p, %% and, if there is a job, %j replaced, which the caller frees; or
+ * NULL for NULL.
+ */
+char *expand_path(const char *pattern, const char *job);
 
 /* Opens or creates a file for writing, and keeps what it holds.  Returns a descriptor or -1. */
 int open_for_later(const char *path);

@@ -143,3 +143,16 @@ const char *plural(size_t n)
 {
     return n == 1 ? "" : "s";
 }
+
+char *format_text(const char *format, ...)
+{
+    char *text = NULL;
+    va_list arguments;
+
+    va_start(arguments, format);
+
+    const int length = vasprintf(&text, format, arguments);
+
+    va_end(arguments);
+    return must(length < 0 ? NULL : text);
+}

@@ -14,6 +14,9 @@ char *clean_text(const char *text, bool is_one_line);
 /* Returns a copy that is clean for one line, and ends in "..." if it had over `most` characters. */
 char *shortened(const char *text, size_t most);
 
+/* Returns what printf would print, which the caller frees. */
+char *format_text(const char *format, ...) MEMCTL_PRINTF(1, 2) __attribute__((returns_nonnull));
+
 /* Returns the columns that a terminal gives to a line of clean text. */
 int text_width(const char *text);
 

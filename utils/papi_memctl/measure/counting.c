@@ -1,6 +1,77 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "measure/counting.h"
 
+#include <math.h>
+
+#define LEAST_COVERAGE 0.005
+
+/* ---- Slots ---- */
+
+static int common(int a, int b)
+{
+    return a == b ? a : MEMCTL_ANY;
+}
+
+static struct slot slot_at(const struct selection *selection, size_t request,
+                           struct memctl_location part)
+{
+    struct slot slot = {.request = request, .part = part};
+
+    for (size_t i = 0, n = memctl_info(selection->core).n_boxes; i < n; i++) {
+        const struct memctl_box_info box = memctl_box_info(selection->core, i);
+
+        if (!memctl_request_counts_on(selection->core, selection->requests[request], i) ||
+            !memctl_location_within(box.at, part))
+            continue;
+        slot.n_spare += box.is_spare;
+        if (slot.n_boxes++ == 0)
+            slot.at = box.at;
+        slot.at = (struct memctl_location){
+            common(slot.at.socket, box.at.socket), common(slot.at.die, box.at.die),
+            common(slot.at.node, box.at.node), common(slot.at.channel, box.at.channel),
+            common(slot.at.memory, box.at.memory)};
+    }
+    return slot;
+}
+
+static bool is_covered(const struct counting *counting, size_t request, struct memctl_location part)
+{
+    for (size_t i = counting->n_slots; i > 0 && counting->slots[i - 1].request == request; i--)
+        if (memctl_location_within(counting->slots[i - 1].at, part))
+            return true;
+    return false;
+}
+
+static bool make_slots(struct counting *counting, size_t request, enum split split)
+{
+    const struct selection *selection = counting->selection;
+    const struct memctl_request_info info = memctl_request_info(selection->requests[request]);
+    const size_t n_boxes = info.is_time ? 1 : memctl_info(selection->core).n_boxes;
+    const struct slot time = {request, MEMCTL_EVERYWHERE, MEMCTL_EVERYWHERE, .n_boxes = 1};
+
+    for (size_t box = 0; box < n_boxes; box++) {
+        /* Only the start tells which socket is the local one. */
+        const struct memctl_location part =
+            location_of_box(selection->core, box, info.is_local ? SPLIT_NONE : split);
+
+        if (!info.is_time &&
+            (!memctl_request_counts_on(selection->core, selection->requests[request], box) ||
+             is_covered(counting, request, part)))
+            continue;
+        if (counting->n_slots == MEMCTL_MAX_EVENTS) {
+            memctl_set_reason("that takes more than the %d events that a set holds; ask for "
+                              "fewer, or split them less",
+                              MEMCTL_MAX_EVENTS);
+            return false;
+        }
+        counting->slots[counting->n_slots++] =
+            info.is_time ? time : slot_at(selection, request, part);
+    }
+    return true;
+}
+
+/* ---- The set ---- */
+
 static int fill_set(struct counting *counting, enum split split)
 {
     const struct selection *selection = counting->selection;
@@ -21,8 +92,10 @@ bool counting_open(struct counting *counting, const struct selection *selection,
     uint64_t rotation_ns = 0;
 
     *counting = (struct counting){.selection = selection};
-    if (!slots_make(&counting->slots, selection, split) ||
-        memctl_request_create(selection->core, "ELAPSED_NS", MEMCTL_FOR_COUNTING,
+    for (size_t i = 0; i < selection->n_requests; i++)
+        if (!make_slots(counting, i, split))
+            return false;
+    if (memctl_request_create(selection->core, "ELAPSED_NS", MEMCTL_FOR_COUNTING,
                               &counting->time) != MEMCTL_OK)
         return false;
 
@@ -48,12 +121,12 @@ bool counting_read(struct counting *counting, struct sample *sample)
 {
     const struct memctl_value *values = NULL;
     const int status = memctl_set_read(counting->set, &values);
+    const struct memctl_value *time = &values[counting->selection->n_requests];
 
-    sample->values[0] = values[counting->selection->n_requests];
-    for (size_t i = 1; i < counting->slots.n; i++)
-        sample->values[i] = memctl_set_value_at(counting->set, counting->slots.at[i].request,
-                                                counting->slots.at[i].part);
-    sample->seconds = (double)sample->values[0].count / 1e9;
+    for (size_t i = 0; i < counting->n_slots; i++)
+        sample->values[i] =
+            memctl_set_value_at(counting->set, counting->slots[i].request, counting->slots[i].part);
+    sample->seconds = memctl_has_count(time->state) ? (double)time->count / 1e9 : NAN;
     return status == MEMCTL_OK;
 }
 
@@ -73,4 +146,87 @@ void counting_close(struct counting *counting)
     counting->set = NULL;
     memctl_request_destroy(counting->time);
     counting->time = NULL;
+}
+
+/* ---- Samples ---- */
+
+void sample_subtract(const struct sample *later, const struct sample *earlier,
+                     struct sample *difference)
+{
+    const double seconds = later->seconds - earlier->seconds;
+
+    for (size_t i = 0; i < MEMCTL_MAX_EVENTS; i++) {
+        const struct memctl_value *end = &later->values[i];
+        const struct memctl_value *start = &earlier->values[i];
+        const double running = end->coverage * later->seconds - start->coverage * earlier->seconds;
+
+        difference->values[i] = (struct memctl_value){
+            .count = end->count - start->count,
+            .state = end->state > start->state ? end->state : start->state,
+            .coverage = end->coverage < 1 && seconds > 0 ? fmin(1, fmax(0, running / seconds)) : 1,
+        };
+    }
+    difference->seconds = seconds;
+}
+
+/* A count that stood still while it was off the counters is not a count of 0. */
+static enum state state_of(struct memctl_value value)
+{
+    if (!memctl_has_count(value.state) || (value.count == 0 && value.coverage < LEAST_COVERAGE))
+        return NOT_COUNTED;
+    return value.state == MEMCTL_VALUE_ESTIMATED ? ESTIMATED : COUNTED;
+}
+
+static struct row sum_slots(const struct counting *counting, const struct sample *sample,
+                            size_t request, struct memctl_location location, size_t *n_channels)
+{
+    struct row sum = {.state = COUNTED};
+    size_t n_boxes = 0;
+    size_t n_spare = 0;
+
+    for (size_t i = 0; i < counting->n_slots; i++) {
+        const struct slot *slot = &counting->slots[i];
+        const struct memctl_value value = sample->values[i];
+
+        if (slot->request != request || !memctl_location_within(slot->at, location))
+            continue;
+        n_boxes += slot->n_boxes;
+        n_spare += slot->n_spare;
+        sum.count += value.count;
+        sum.share += value.coverage * (double)slot->n_boxes;
+        if (state_of(value) < sum.state)
+            sum.state = state_of(value);
+    }
+    if (n_boxes == 0)
+        return (struct row){.state = ABSENT};
+    sum.share /= (double)n_boxes;
+    /* A spare box reads 0 and would lower a mean, unless it is asked for alone. */
+    *n_channels = n_boxes > n_spare ? n_boxes - n_spare : n_boxes;
+    return sum;
+}
+
+struct row sample_value(const struct counting *counting, const struct sample *sample,
+                        const struct quantity *quantity, struct memctl_location location)
+{
+    struct metric_input inputs[MAX_METRIC_INPUTS] = {{0, 0}};
+    struct row row = {.quantity = quantity, .at = location, .state = COUNTED, .share = 1};
+
+    for (size_t i = 0; i < quantity->n_inputs; i++) {
+        const size_t request = quantity->inputs[i];
+        const bool is_time = memctl_request_info(counting->selection->requests[request]).is_time;
+        const struct row input =
+            sum_slots(counting, sample, request, is_time ? MEMCTL_EVERYWHERE : location,
+                      &inputs[i].n_channels);
+
+        inputs[i].count = row.number = (double)input.count;
+        row.count = input.count;
+        row.share = fmin(row.share, input.share);
+        if (input.state < row.state)
+            row.state = input.state;
+    }
+    if (!has_number(row))
+        return (struct row){.quantity = quantity, .at = location, .state = row.state};
+    if (quantity->metric && !metric_compute(quantity->metric, inputs, &row.number))
+        row.state = UNDEFINED;
+    return row;
 }

@@ -1,20 +1,69 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* Counts a selection with one of the core's sets. */
+/* Counts a selection with one of the core's sets, and turns the counts into rows. */
 #ifndef MEASURE_COUNTING_H
 #define MEASURE_COUNTING_H
 
+#include "base/clock.h"
+#include "measure/locations.h"
 #include "measure/machine.h"
-#include "measure/sample.h"
-#include "measure/slots.h"
+#include "measure/selection.h"
+
+/* One of the selection's requests, on one part of the machine. */
+struct slot {
+    size_t request;              /* an index into the selection's requests */
+    struct memctl_location part; /* to ask the set for */
+    struct memctl_location at;   /* what all of its boxes have in common */
+    size_t n_boxes;
+    size_t n_spare; /* of those, the ones that seldom have a channel */
+};
 
 struct counting {
     const struct selection *selection;
-    struct slots slots;
+    struct slot slots[MEMCTL_MAX_EVENTS];
+    size_t n_slots;
     struct memctl_request *time;
     struct memctl_set *set; /* has the selection's requests, and then the time */
     bool is_multiplexed;    /* because the events did not fit at once */
     double rotation; /* the seconds in which every pass gets one turn; 0 if none has to wait */
 };
+
+/* The counts of a stretch of time. */
+struct sample {
+    double seconds;                                /* NAN if nothing could be read */
+    struct memctl_value values[MEMCTL_MAX_EVENTS]; /* by slot */
+};
+
+/* A sum or a metric has the lowest state among its inputs. */
+enum state {
+    ABSENT, /* the quantity does not cover that part of the machine */
+    NOT_COUNTED,
+    UNDEFINED, /* a ratio of nothing */
+    ESTIMATED, /* scaled up from a share of the time */
+    COUNTED,
+};
+
+/* An event or a metric, on some part of the machine.  Every output is made of these. */
+struct row {
+    const struct quantity *quantity;
+    struct memctl_location at;
+    enum state state;
+    double number;
+    long long count; /* the same, exactly, for an event */
+    double share;    /* of the time, in which it really counted */
+    double squares;  /* in a mean of runs: the sum of their squared distances from it */
+};
+
+/* Returns whether a row's number means anything. */
+static inline bool has_number(struct row row)
+{
+    return row.state >= ESTIMATED;
+}
+
+/* Returns the time by the clock that samples are timed with. */
+static inline double seconds_now(void)
+{
+    return (double)memctl_now() / 1e9;
+}
 
 /* The functions that return bool return false on a failure, which memctl_reason() explains. */
 
@@ -35,5 +84,13 @@ void counting_stop(struct counting *counting);
 
 /* Stops and frees the set.  A zeroed counting may be closed too. */
 void counting_close(struct counting *counting);
+
+/* Gives what was counted between two samples that have the same start. */
+void sample_subtract(const struct sample *later, const struct sample *earlier,
+                     struct sample *difference);
+
+/* Adds up the slots within a location, and computes one of the selection's quantities. */
+struct row sample_value(const struct counting *counting, const struct sample *sample,
+                        const struct quantity *quantity, struct memctl_location location);
 
 #endif

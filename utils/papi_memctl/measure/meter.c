@@ -30,7 +30,7 @@ struct traffic meter_at(const struct meter *meter, struct memctl_location at)
     struct traffic traffic = {.seconds = meter->sample.seconds, .is_counted = true};
 
     for (size_t i = 0; i < meter->selection.n_quantities; i++) {
-        const struct value value =
+        const struct row value =
             sample_value(&meter->counting, &meter->sample, &meter->selection.quantities[i], at);
 
         *(i == 0 ? &traffic.read : &traffic.written) = value.number;

@@ -228,7 +228,7 @@ static int measure_machine(const struct memctl *core, const struct options *opti
     struct peak_run run = {
         .core = core,
         .is_text = options->format == FORMAT_TEXT && !is_to_stdout,
-        .path = is_to_stdout ? NULL : expand_path(options->output),
+        .path = is_to_stdout ? NULL : expand_path(options->output, NULL),
         .team = {.chunk = ARRAY_GRAIN, .overrides_policy = true},
         .results = start_results(core),
     };

@@ -1,95 +1,101 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-#include "stat/plot.h"
-
+/* stat's picture of bandwidth over time. */
 #include <math.h>
+#include <unistd.h>
 
-static struct plot_point merged(struct plot_point first, struct plot_point second)
+#include "common/gnuplot.h"
+#include "common/series.h"
+#include "stat/sinks.h"
+
+enum {
+    MOST_POINTS = 2048
+};
+
+static char *path;
+static struct picture picture;
+static struct series series = {.max_points = MOST_POINTS};
+
+static int open_plot(struct recorder *recorder)
 {
-    return (struct plot_point){second.time, first.read_bytes + second.read_bytes,
-                               first.written_bytes + second.written_bytes};
+    for (char *next = recorder->is_prepared ? path_for_job(recorder->options->plot) : NULL; next;) {
+        free(path);
+        path = next;
+
+        const int status = picture_open(&picture, path);
+
+        if (status != EXIT_YES)
+            return status;
+        next = lock_or_rename(picture.fd, path);
+        if (next)
+            close(picture.fd);
+    }
+    if (recorder->is_prepared)
+        peak_recall(&recorder->peak, recorder->core);
+    return EXIT_YES;
 }
 
-void plot_add(struct plot *plot, struct plot_point point)
+static double bytes_of(const struct recorder *recorder, const char *metric)
 {
-    if (plot->n_points > 0 && plot->intervals_in_last < plot->intervals_per_point) {
-        plot->points[plot->n_points - 1] = merged(plot->points[plot->n_points - 1], point);
-        plot->intervals_in_last++;
-        return;
-    }
-    if (plot->n_points == PLOT_POINTS) {
-        plot->n_points /= 2;
-        plot->intervals_per_point *= 2;
-        for (size_t i = 0; i < plot->n_points; i++)
-            plot->points[i] = merged(plot->points[2 * i], plot->points[2 * i + 1]);
-    }
-    plot->points[plot->n_points++] = point;
-    plot->intervals_in_last = 1;
+    const struct quantity *quantity = selection_find(&recorder->selection, metric);
+    const struct sample *interval = &recorder->intervals.last;
+    const struct row row =
+        quantity ? sample_value(&recorder->counting, interval, quantity, MEMCTL_EVERYWHERE)
+                 : (struct row){.state = ABSENT};
+
+    return has_number(row) ? row.number * interval->seconds : NAN;
 }
 
-static double start_of(const struct plot *plot, size_t point)
+/* The sliver after the last whole interval would be drawn as a spike. */
+static void add_point(struct recorder *recorder)
 {
-    return point > 0 ? plot->points[point - 1].time : 0;
-}
+    const struct intervals *intervals = &recorder->intervals;
 
-/* Each stretch is a level line; one that was not counted leaves a gap. */
-static void print_data(FILE *script, const struct plot *plot)
-{
-    fputs("$rates << END\n", script);
-    for (size_t i = 0; i < plot->n_points; i++) {
-        const struct plot_point *point = &plot->points[i];
-        const double start = start_of(plot, i);
-        const double seconds = point->time - start;
-
-        if (isnan(point->read_bytes + point->written_bytes) || seconds <= 0)
-            fputc('\n', script);
-        else
-            for (int end = 0; end < 2; end++)
-                fprintf(script, "%.6f %.6g %.6g\n", end ? point->time : start,
-                        point->read_bytes / seconds, point->written_bytes / seconds);
-    }
-    fputs("END\n", script);
-}
-
-static double highest_rate(const struct plot *plot)
-{
-    double highest = 1;
-
-    for (size_t i = 0; i < plot->n_points; i++) {
-        const struct plot_point *point = &plot->points[i];
-        const double seconds = point->time - start_of(plot, i);
-
-        if (seconds > 0)
-            highest = fmax(highest, (point->read_bytes + point->written_bytes) / seconds);
-    }
-    return highest;
+    if (recorder->is_counting && !(intervals->is_last && series.n_points > 0 &&
+                                   intervals->last.seconds < recorder->schedule.interval / 4))
+        series_add(&series,
+                   (struct series_point){recorder->seconds, bytes_of(recorder, "total_bandwidth"),
+                                         bytes_of(recorder, "read_bandwidth")});
 }
 
 static void print_script(FILE *script, const void *context)
 {
-    const struct plot *plot = context;
+    const struct recorder *recorder = context;
+    const double peak = recorder->peak.bandwidth;
 
-    print_data(script, plot);
+    series_print(&series, script, "rates", 0);
     fprintf(script, "set xrange [0:%.6f]\nset yrange [0:%.6g]\n",
-            fmax(0.001, start_of(plot, plot->n_points)), 1.08 * highest_rate(plot));
+            fmax(0.001, series_start_of(&series, series.n_points)),
+            1.08 * fmax(fmax(1, peak), series_highest(&series)));
     fputs("set xlabel 'seconds'\n"
           "set ylabel 'DRAM bandwidth'\n"
           "set format y '%.1s %cB/s'\n"
-          "plot $rates using 1:($2+$3) with lines title 'total' linewidth 1 linecolor '#555555'",
+          "plot $rates using 1:2 with lines title 'total' linewidth 1 linecolor '#555555'",
           script);
-    if (!plot->has_only_total)
-        fputs(", '' using 1:2 with lines title 'read' linewidth 3.5 linecolor '#0072b2'"
-              ", '' using 1:3 with lines title 'write' linewidth 1.5 linecolor '#d55e00'",
+    if (selection_find(&recorder->selection, "read_bandwidth"))
+        fputs(", '' using 1:3 with lines title 'read' linewidth 3.5 linecolor '#0072b2'"
+              ", '' using 1:4 with lines title 'write' linewidth 1.5 linecolor '#d55e00'",
               script);
+    if (peak > 0)
+        fprintf(script, ", %.6e title 'peak' dashtype 2 linecolor '#000000'", peak);
     fputc('\n', script);
 }
 
-int plot_open(struct plot *plot, const char *path)
+static int draw(struct recorder *recorder)
 {
-    *plot = (struct plot){.intervals_per_point = 1};
-    return picture_open(&plot->picture, path);
+    json_t *words = recorder_command(recorder);
+    char *command = join_strings(words, " ");
+    const int status =
+        series.n_points == 0
+            ? EXIT_YES
+            : picture_draw(&picture, *command ? command : memctl_info(recorder->core).title,
+                           print_script, recorder);
+
+    picture_close(&picture);
+    series_free(&series);
+    json_decref(words);
+    free(command);
+    free(path);
+    return status;
 }
 
-int plot_draw(const struct plot *plot, const char *title)
-{
-    return picture_draw(&plot->picture, title, print_script, plot);
-}
+const struct sink plot_sink = {open_plot, .interval = add_point, .close = draw};

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* The command that stat measures, and the signals that end a measurement. */
-#ifndef STAT_CHILD_H
-#define STAT_CHILD_H
+/* The command that is measured, and the signals that end a measurement. */
+#ifndef RECORDER_CHILD_H
+#define RECORDER_CHILD_H
 
 #include <stdbool.h>
 #include <sys/types.h>
@@ -13,11 +13,15 @@ enum {
 /* Zeroed, it stands for no command. */
 struct child {
     const char *name;
-    pid_t pid; /* 0 once it has been waited for */
-    int link;  /* tells it to go, and brings back the errno of a failed exec */
+    pid_t pid;     /* 0 once it has been waited for */
+    int link;      /* tells it to go, and brings back the errno of a failed exec */
+    pid_t witness; /* of signals to the process group; or 0 */
+    int witness_link;
+    bool is_rank; /* to a launcher, this program stands for the command: the two die alike */
     bool is_released;
     bool has_ended;     /* the command has; or without one, a signal came */
     int status;         /* as a shell gives it */
+    double cpu_seconds; /* of the command, and of the descendants that it waited for */
     int fatal_signal;   /* the one that killed the command, or 0 */
     int ending_signal;  /* the last one that asked this program to end, or 0 */
     bool wants_suspend; /* Ctrl-Z was typed */
@@ -56,10 +60,10 @@ int child_finish(struct child *child);
 /* Sends SIGTERM to the command and waits.  It returns the status, or 0 if that signal ended it. */
 int child_terminate(struct child *child);
 
-/* Sends away a process that was never released. */
+/* Sends away the witness, and a process that was never released. */
 void child_close(struct child *child);
 
-/* Dies of Ctrl-C if the command did, so that a shell's loop ends as it would have. */
+/* Dies as a rank's command did.  Of others, Ctrl-C is shared, so that a shell's loop ends. */
 void child_share_fate(const struct child *child);
 
 #endif

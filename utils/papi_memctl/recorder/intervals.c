@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-#include "measure/intervals.h"
+#include "recorder/intervals.h"
 
+#include <math.h>
 #include <string.h>
 
 bool intervals_start(struct intervals *intervals, struct counting *counting)
@@ -13,9 +14,27 @@ bool intervals_start(struct intervals *intervals, struct counting *counting)
     return has_started;
 }
 
+void intervals_restart(struct intervals *intervals, const char *error)
+{
+    struct counting *counting = intervals->counting;
+
+    /* A reset that follows a read continues from it, however long ago the one before was. */
+    counting_read(counting, &intervals->now);
+    counting_reset(counting);
+    *intervals = (struct intervals){.counting = counting, .started_at = seconds_now()};
+    snprintf(intervals->error, sizeof(intervals->error), "%s", error ? error : "");
+}
+
+static void sample_lose(struct sample *sample, double seconds)
+{
+    sample->seconds = seconds;
+    for (size_t i = 0; i < MEMCTL_MAX_EVENTS; i++)
+        sample->values[i] = (struct memctl_value){.state = MEMCTL_VALUE_LOST};
+}
+
 static bool has_state(const struct intervals *intervals, enum memctl_state state)
 {
-    for (size_t i = 0; i < intervals->counting->slots.n; i++)
+    for (size_t i = 0; i < intervals->counting->n_slots; i++)
         if (intervals->now.values[i].state == state)
             return true;
     return false;
@@ -39,7 +58,7 @@ static void recover(struct intervals *intervals)
     const double time = seconds_now() - intervals->started_at;
 
     note_fault(intervals);
-    if (!memctl_has_count(intervals->now.values[0].state))
+    if (isnan(intervals->now.seconds))
         sample_lose(&intervals->last, time - intervals->time);
     intervals->time = time;
     intervals->before = (struct sample){.seconds = 0};
@@ -53,8 +72,10 @@ static void drop_short_estimates(struct intervals *intervals)
     if (intervals->before.seconds == 0 ||
         intervals->last.seconds >= 2 * intervals->counting->rotation)
         return;
-    for (size_t i = 0; i < intervals->counting->slots.n; i++)
-        if (intervals->last.values[i].state == MEMCTL_VALUE_ESTIMATED)
+    for (size_t i = 0; i < intervals->counting->n_slots; i++)
+        if (intervals->last.values[i].state == MEMCTL_VALUE_ESTIMATED && intervals->keeps_estimates)
+            intervals->last.values[i].coverage = 1;
+        else if (intervals->last.values[i].state == MEMCTL_VALUE_ESTIMATED)
             intervals->last.values[i] = (struct memctl_value){.state = MEMCTL_VALUE_PENDING};
 }
 
@@ -64,6 +85,7 @@ bool intervals_take(struct intervals *intervals, bool is_last)
 
     if (!is_whole && !is_last && !has_state(intervals, MEMCTL_VALUE_LOST))
         return false;
+    intervals->is_last = is_last;
     sample_subtract(&intervals->now, &intervals->before, &intervals->last);
     drop_short_estimates(intervals);
     if (is_whole) {

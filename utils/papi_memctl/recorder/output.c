@@ -1,15 +1,18 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-#include "stat/output.h"
+#include "recorder/output.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/files.h"
-#include "common/message.h"
+#include "common/text.h"
+#include "recorder/launcher.h"
 
 enum {
     TICK_MS = 100,
@@ -75,6 +78,7 @@ static ssize_t write_bytes(void *context, const char *bytes, size_t size)
             output->error = EINTR;
     }
     set_ticking(false);
+    output->n_written += size;
     return output->error ? 0 : (ssize_t)size;
 }
 
@@ -91,6 +95,52 @@ static int open_file(const char *path, struct child *child)
     return fd;
 }
 
+/* ---- Files that others may want too ---- */
+
+char *path_for_job(const char *pattern)
+{
+    return expand_path(pattern, this_launch()->short_job);
+}
+
+/* Through /dev/stdout, ranks share a file on purpose. */
+char *lock_or_rename(int fd, const char *path)
+{
+    const char *dot = strrchr(basename(path), '.');
+    const char *suffix = dot ? dot : "";
+    struct stat file;
+
+    if (fstat(fd, &file) != 0 || !S_ISREG(file.st_mode) || memctl_after(path, "/dev/std") ||
+        memctl_after(path, "/dev/fd/") || flock(fd, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
+        return NULL;
+
+    char *other = format_text("%.*s.%s-%d%s", (int)(strlen(path) - strlen(suffix)), path,
+                              host_name(), (int)getpid(), suffix);
+
+    complain("another stat is writing '%s', so this one writes '%s'; %%h and %%j in the name keep "
+             "nodes and jobs apart",
+             path, other);
+    return other;
+}
+
+/* Every format names the job at the end of a record.  A job of one rank may repeat itself. */
+static bool holds_own_job(const struct output *output)
+{
+    const struct launch *launch = this_launch();
+    struct stat file;
+    char tail[TEXT_SIZE];
+
+    if (!launch->job[0] || launch->job_ranks == 1 || fstat(output->fd, &file) != 0 ||
+        !S_ISREG(file.st_mode))
+        return false;
+
+    const int fd = open(output->path, O_RDONLY | O_CLOEXEC);
+    const ssize_t length =
+        pread(fd, tail, sizeof(tail), file.st_size > TEXT_SIZE ? file.st_size - TEXT_SIZE : 0);
+
+    close(fd);
+    return length > 0 && memmem(tail, (size_t)length, launch->job, strlen(launch->job));
+}
+
 /* ---- Streams ---- */
 
 static const char *describe(int error)
@@ -98,24 +148,45 @@ static const char *describe(int error)
     return error == EINTR ? "a signal came while nothing was reading it" : strerror(error);
 }
 
-int output_open(struct output *output, const char *path, struct child *child)
+static int make_stream(struct output *output, struct child *child)
 {
-    output->path = path && strcmp(path, "-") != 0 ? path : NULL;
     output->child = child;
-    output->fd = output->path ? open_file(path, child)
-                              : fcntl(path ? STDOUT_FILENO : STDERR_FILENO, F_DUPFD_CLOEXEC, 3);
-    if (output->fd < 0)
-        return FAIL(errno == EINTR ? EXIT_NO : EXIT_BAD_INPUT, "cannot write '%s': %s",
-                    path ? path : "standard error", describe(errno));
     output->file = must(fopencookie(output, "w", (cookie_io_functions_t){.write = write_bytes}));
     /* A record goes out in one piece, so that the command's output cannot cut into a line. */
     setvbuf(output->file, output->buffer, _IOFBF, sizeof(output->buffer));
     return EXIT_YES;
 }
 
+int output_adopt(struct output *output, int fd, struct child *child)
+{
+    output->fd = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    if (output->fd < 0 || (fcntl(fd, F_GETFL) & O_ACCMODE) == O_RDONLY)
+        return FAIL(EXIT_BAD_INPUT, "descriptor %d is not open for writing", fd);
+    return make_stream(output, child);
+}
+
+int output_open(struct output *output, char *path, struct child *child)
+{
+    while (path) {
+        free(output->path);
+        output->path = path;
+        output->fd = open_file(path, child);
+        if (output->fd < 0)
+            return FAIL(errno == EINTR ? EXIT_NO : EXIT_BAD_INPUT, "cannot write '%s': %s", path,
+                        describe(errno));
+        path = lock_or_rename(output->fd, path);
+        if (path)
+            close(output->fd);
+    }
+    /* Where locks do not reach other nodes, their records at least do not overwrite each other. */
+    fcntl(output->fd, F_SETFL, O_APPEND);
+    return make_stream(output, child);
+}
+
 int output_begin(struct output *output)
 {
-    return output->path ? empty_file(output->fd, output->path) : EXIT_YES;
+    output->is_continued = output->path && holds_own_job(output);
+    return output->path && !output->is_continued ? empty_file(output->fd, output->path) : EXIT_YES;
 }
 
 int output_flush(struct output *output)
@@ -127,6 +198,8 @@ int output_flush(struct output *output)
 
 void output_close(struct output *output)
 {
+    free(output->path);
+    output->path = NULL;
     if (!output->file)
         return;
     fclose(output->file);

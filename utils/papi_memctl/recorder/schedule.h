@@ -1,12 +1,14 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* When stat has to act: at the ends of intervals, before a counter can wrap, and at its limits. */
-#ifndef STAT_SCHEDULE_H
-#define STAT_SCHEDULE_H
+/* When the recorder has to act: at the ends of intervals, before a counter can wrap, and at its
+ * limits. */
+#ifndef RECORDER_SCHEDULE_H
+#define RECORDER_SCHEDULE_H
 
 #include "common/cli.h"
 
 /* Times are seconds by seconds_now().  INFINITY stands for never. */
 struct schedule {
+    double delay; /* before the count begins; the rest is made anew after it */
     double interval;
     double read_gap; /* the longest time between two reads */
     double interval_due;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* Cuts a running count into intervals, and goes on counting after a fault. */
-#ifndef MEASURE_INTERVALS_H
-#define MEASURE_INTERVALS_H
+#ifndef RECORDER_INTERVALS_H
+#define RECORDER_INTERVALS_H
 
 #include "measure/counting.h"
 
@@ -12,6 +12,8 @@ struct intervals {
     struct sample totals;           /* since the start; a fault anywhere loses them all */
     char error[MEMCTL_REASON_SIZE]; /* why the totals are lost, or "" */
     char fault[MEMCTL_REASON_SIZE]; /* why some of the last interval is lost, or "" */
+    bool is_last;                   /* no interval may follow */
+    bool keeps_estimates; /* of intervals too short to mean much alone, so that all add up */
 
     double started_at;
     double reset_time;
@@ -20,6 +22,9 @@ struct intervals {
 
 /* Starts counting.  It returns false, with memctl_reason(), if that fails. */
 bool intervals_start(struct intervals *intervals, struct counting *counting);
+
+/* Forgets what was counted so far.  With an error, the totals are lost for that reason. */
+void intervals_restart(struct intervals *intervals, const char *error);
 
 /*
  * Ends an interval.  Unless it is the last, it returns false and lets the interval grow while a

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-#include "stat/schedule.h"
+#include "recorder/schedule.h"
 
 #include <math.h>
 

@@ -1,0 +1,118 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+#include "record/broker.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "tables.h"
+
+enum {
+    PASSED_FD = 3, /* see sd_listen_fds(3) */
+};
+
+static pid_t broker;
+static char folder[] = "/tmp/papi_memctl.XXXXXX";
+static struct sockaddr_un address = {.sun_family = AF_UNIX};
+
+/* A borrower needs a group with all of its events, while a broker shares counter by counter. */
+static bool is_needed(const struct memctl *core)
+{
+    const char *events = getenv("PAPI_EVENTS");
+    MEMCTL_TEXT(cause, TEXT_SIZE);
+    MEMCTL_TEXT(remedy, TEXT_SIZE);
+
+    return memctl_access(core) == MEMCTL_ACCESS_DIRECT &&
+           ((events && strcasestr(events, "memctl:::")) ||
+            memctl_find_obstacle(core, &cause, &remedy));
+}
+
+/* The broker of the same installation comes first. */
+static _Noreturn void become_broker(int listener)
+{
+    char *const arguments[] = {"papi_memctld", "--rate", "1000000", NULL};
+    char *program = realpath("/proc/self/exe", NULL);
+    const int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    dup2(nowhere, STDOUT_FILENO);
+    dup2(nowhere, STDERR_FILENO);
+    dup2(listener, PASSED_FD);
+    fcntl(PASSED_FD, F_SETFD, 0);
+    setenv("LISTEN_FDS", "1", 1);
+    setenv("LISTEN_PID", format_text("%d", (int)getpid()), 1);
+    if (program)
+        execv(format_text("%.*s../sbin/%s", (int)(basename(program) - program), program,
+                          arguments[0]),
+              arguments);
+    execvp(arguments[0], arguments);
+    _exit(EXIT_NO);
+}
+
+/* The socket listens before the broker runs, so nobody has to look again and again. */
+static bool start_broker(void)
+{
+    if (!mkdtemp(folder))
+        return false;
+    snprintf(address.sun_path, sizeof(address.sun_path), "%s/socket", folder);
+
+    const int listener = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
+    const bool listens = listener >= 0 &&
+                         bind(listener, (const struct sockaddr *)&address, sizeof(address)) == 0 &&
+                         listen(listener, SOMAXCONN) == 0;
+
+    broker = listens ? fork() : -1;
+    if (broker == 0)
+        become_broker(listener);
+    if (listener >= 0)
+        close(listener);
+    return broker > 0;
+}
+
+void open_machine_for_ranks(struct recorder *recorder, struct node_settings *settings)
+{
+    struct memctl *served = NULL;
+
+    if (machine_open_counting(&recorder->core) != EXIT_YES || !is_needed(recorder->core))
+        return;
+    if (start_broker() && setenv("PAPI_MEMCTL_SOCKET", address.sun_path, 1) == 0 &&
+        memctl_open(&served) == MEMCTL_OK && memctl_access(served) == MEMCTL_ACCESS_BROKER) {
+        memctl_close(recorder->core);
+        recorder->core = served;
+        memcpy(settings->broker, address.sun_path, sizeof(settings->broker));
+        return;
+    }
+    complain("cannot run a papi_memctld for this job, so its ranks may find the counters taken and "
+             "leave no regions; 'papi_memctld --socket /tmp/test' shows why");
+    memctl_close(served);
+    unsetenv("PAPI_MEMCTL_SOCKET");
+    broker_stop();
+}
+
+double broker_cpu_seconds(void)
+{
+    struct timespec used = {0, 0};
+    clockid_t clock = 0;
+
+    if (broker > 0 && clock_getcpuclockid(broker, &clock) == 0)
+        clock_gettime(clock, &used);
+    return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
+}
+
+void broker_stop(void)
+{
+    if (broker > 0) {
+        kill(broker, SIGKILL);
+        waitpid(broker, NULL, 0);
+    }
+    broker = 0;
+    if (address.sun_path[0]) {
+        unlink(address.sun_path);
+        rmdir(folder);
+    }
+}

@@ -1,0 +1,257 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+#include "recorder/node.h"
+
+#include <math.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "common/files.h"
+
+/* In seconds. */
+enum {
+    WAIT_FOR_ANNOUNCED = 10,
+    WAIT_FOR_UNKNOWN = 2,
+    WAIT_FOR_OUTSIDERS = 10,
+};
+
+struct member {
+    enum {
+        CONNECTED,
+        JOINED,
+        HELD,
+        GONE
+    } state;          /* one that is held has ended, but gets no answer */
+    bool is_outsider; /* it is in another PID namespace */
+    struct rank_message said;
+};
+
+struct node {
+    const struct node_plan *plan;
+    struct node_settings settings;
+    struct pollfd *links;   /* the listener, and then each connection; -1 once it is closed */
+    struct member *members; /* by link */
+    size_t n_links;
+    json_t *joined; /* local numbers */
+    int n_running;
+    double deadline; /* for holding a rank */
+};
+
+pid_t peer_of(int connection)
+{
+    struct ucred peer = {0, 0, 0};
+    socklen_t size = sizeof(peer);
+
+    return getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
+                   peer.uid == geteuid()
+               ? peer.pid
+               : -1;
+}
+
+static void add_link(struct node *node, int fd, struct member member)
+{
+    node->links = grow(node->links, node->n_links, sizeof(*node->links));
+    node->members = grow(node->members, node->n_links, sizeof(*node->members));
+    node->links[node->n_links] = (struct pollfd){.fd = fd, .events = POLLIN};
+    node->members[node->n_links++] = member;
+}
+
+static void hang_up(struct node *node, size_t link)
+{
+    if (node->links[link].fd >= 0)
+        close(node->links[link].fd);
+    node->links[link].fd = -1;
+    node->members[link].state = GONE;
+}
+
+static void answer(const struct node *node, size_t link)
+{
+    send(node->links[link].fd, &node->settings, sizeof(node->settings), MSG_NOSIGNAL);
+}
+
+/* Two processes may have inherited one number. */
+static void add_number(json_t *numbers, int number)
+{
+    const json_t *known = NULL;
+
+    FOR_EACH (known, numbers)
+        if (json_integer_value(known) == number)
+            return;
+    json_array_append_new(numbers, json_integer(number));
+}
+
+/* ---- The ranks ---- */
+
+static void accept_rank(struct node *node)
+{
+    const int fd = accept4(node->links[0].fd, NULL, NULL, SOCK_CLOEXEC);
+
+    if (fd < 0)
+        hang_up(node, 0);
+    else if (peer_of(fd) < 0)
+        close(fd);
+    else
+        add_link(node, fd, (struct member){CONNECTED, .is_outsider = peer_of(fd) == 0});
+}
+
+/* Once all ranks have come, the next one belongs to the job's next measurement. */
+static void join(struct node *node, size_t link)
+{
+    node->members[link].state = JOINED;
+    add_number(node->joined, node->members[link].said.local_rank);
+    if (node->plan->awaits_late_ranks &&
+        json_array_size(node->joined) == (size_t)this_launch()->node_ranks)
+        hang_up(node, 0);
+}
+
+static void end(struct node *node, size_t link, int status, double cpu_seconds)
+{
+    struct recorder *recorder = node->plan->recorder;
+
+    node->members[link].state = HELD;
+    add_number(recorder->ranks, node->members[link].said.local_rank);
+    recorder->own_seconds += cpu_seconds;
+    if (recorder->status == 0)
+        recorder->status = status;
+    TELL_SINKS(recorder, rank_ended, recorder, node->members[link].said.rank, status);
+}
+
+static void hear(struct node *node, size_t link)
+{
+    struct recorder *recorder = node->plan->recorder;
+    struct member *member = &node->members[link];
+    struct rank_message said;
+
+    if (recv(node->links[link].fd, &said, sizeof(said), 0) != sizeof(said)) {
+        if (member->state == JOINED) /* it was killed outright */
+            end(node, link, EXIT_KILLED + SIGKILL, NAN);
+        hang_up(node, link);
+        return;
+    }
+    member->said = said;
+    if (said.kind == RANK_JOINS)
+        join(node, link);
+    else if (said.kind == RANK_ENDS)
+        end(node, link, said.status, said.cpu_seconds);
+    else
+        TELL_SINKS(recorder, rank_began, recorder, said.rank,
+                   peer_of(node->links[link].fd) == said.sender ? said.command : 0);
+    if (member->state != HELD)
+        answer(node, link);
+}
+
+static double patience(const struct node *node)
+{
+    if (node->n_running > 0)
+        return WAIT_FOR_OUTSIDERS;
+    return this_launch()->node_ranks > 0 ? WAIT_FOR_ANNOUNCED : WAIT_FOR_UNKNOWN;
+}
+
+/*
+ * Lets go of the ranks that have ended, unless the recorder might not survive that: the launcher
+ * ends the job after the last rank, and the kernel ends a PID namespace after its first process.
+ */
+static void release_ranks(struct node *node)
+{
+    const int n_before = node->n_running;
+    int n_inside = 0;
+    bool holds_any = false;
+
+    node->n_running = 0;
+    for (const struct member *at = node->members + 1; at < node->members + node->n_links; at++) {
+        node->n_running += at->state < HELD;
+        n_inside += at->state < HELD && !at->is_outsider;
+    }
+    for (size_t i = 1; i < node->n_links; i++) {
+        if (node->members[i].state == HELD &&
+            (node->members[i].is_outsider ? node->n_running : n_inside) > 0) {
+            answer(node, i);
+            hang_up(node, i);
+        }
+        holds_any |= node->members[i].state == HELD;
+    }
+    if (node->n_running != n_before)
+        node->deadline =
+            holds_any || node->n_running == 0 ? seconds_now() + patience(node) : INFINITY;
+}
+
+/* Returns whether any rank is running afterwards, and may be waited for. */
+static bool serve(void *context, double seconds)
+{
+    struct node *node = context;
+    const double left = fmax(0, fmin(fmin(seconds, node->deadline - seconds_now()), 3600));
+
+    if (ppoll(node->links, node->n_links,
+              &(struct timespec){(time_t)left, (long)(fmod(left, 1) * 1e9)}, NULL) > 0) {
+        if (node->links[0].revents)
+            accept_rank(node);
+        for (size_t i = 1; i < node->n_links; i++)
+            if (node->links[i].revents)
+                hear(node, i);
+        release_ranks(node);
+    }
+    return node->n_running > 0 && seconds_now() < node->deadline;
+}
+
+/* ---- The record ---- */
+
+/* The time after the last rank is in the record only if another rank comes. */
+static bool await_late_rank(struct node *node)
+{
+    while (node->plan->awaits_late_ranks && node->links[0].fd >= 0 &&
+           seconds_now() < node->deadline)
+        if (serve(node, INFINITY))
+            return true;
+    return false;
+}
+
+static void begin(struct node *node)
+{
+    struct recorder *recorder = node->plan->recorder;
+
+    json_object_seed(0); /* which may wait for entropy, and is no part of the run */
+    recorder->ranks = json_array();
+    if (node->plan->set_up)
+        node->plan->set_up(recorder, &node->settings);
+    if (!node->plan->set_up || recorder->core)
+        recorder_prepare(recorder);
+    recorder_open(recorder);
+    recorder->is_prepared &= recorder->sinks[0] != NULL;
+    recorder_start(recorder);
+    node->settings.is_counting = recorder->is_counting;
+    node->settings.has_only_total = !selection_find(&recorder->selection, "READ_BYTES");
+    TELL_SINKS(recorder, begin, recorder);
+}
+
+void node_record(const struct node_plan *plan, int listener)
+{
+    struct node node = {plan, .joined = json_array(), .deadline = INFINITY};
+    struct recorder *recorder = plan->recorder;
+
+    add_link(&node, listener, (struct member){.state = GONE});
+    begin(&node);
+    do
+        recorder_watch(recorder, serve, &node);
+    while (await_late_rank(&node));
+    hang_up(&node, 0);
+    if (node.n_running > 0)
+        recorder->own_seconds = NAN;
+    TELL_SINKS(recorder, totals, recorder);
+    if (plan->awaits_late_ranks &&
+        json_array_size(recorder->ranks) < (size_t)this_launch()->node_ranks)
+        complain("this record of %s covers %zu of its %d ranks; any that come later under 'stat "
+                 "--once' add their own",
+                 host_name(), json_array_size(recorder->ranks), this_launch()->node_ranks);
+    recorder_close(recorder);
+    if (plan->tear_down)
+        plan->tear_down();
+    for (size_t i = 1; i < node.n_links; i++) {
+        if (node.members[i].state == HELD)
+            answer(&node, i);
+        hang_up(&node, i);
+    }
+    json_decref(node.joined);
+    free(node.links);
+    free(node.members);
+}
