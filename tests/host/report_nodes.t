@@ -134,7 +134,7 @@ subtest '--from and --to' => sub {
 
 subtest 'was the command alone?' => sub {
     my $verdict = sub ($share) { return "@{ cli_json('report', node('n.json', bytes => [ 1, 1 ], other_cpu_share => $share))->{verdict} }" };
-    like $verdict->(40),  qr/not the command's alone: other programs used 40% of the busy CPU time on n/, 'no';
+    like $verdict->(40),  qr/not the command's alone: other programs used 40% of the busy CPU time/, 'no';
     unlike $verdict->(4), qr/alone/,                                                                     'yes';
 };
 

@@ -4,8 +4,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "common/csv.h"
-
 #define PLAIN_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789 _.:=/%-"
 
 enum {
@@ -15,6 +13,24 @@ enum {
 };
 
 /* ---- CSV ---- */
+
+/* Quotes a cell as RFC 4180 does. */
+static void print_quoted(FILE *file, const char *text)
+{
+    char *clean = clean_text(text, true);
+    const char first = clean[strspn(clean, " ")];
+    /* A spreadsheet would take such a cell for a formula. */
+    const bool is_formula = first != '\0' && strchr("=+-@", first);
+
+    fputs(is_formula ? "\"'" : "\"", file);
+    for (const char *at = clean; *at; at++) {
+        if (*at == '"')
+            fputc('"', file);
+        fputc(*at, file);
+    }
+    fputc('"', file);
+    free(clean);
+}
 
 static void print_csv_cell(const struct columns *columns, const json_t *value)
 {
@@ -35,7 +51,7 @@ static void print_csv_cell(const struct columns *columns, const json_t *value)
     if (columns->next > 0)
         fputs(columns->separator, columns->file);
     if (needs_quotes || strpbrk(text, columns->separator))
-        csv_print_text(columns->file, text);
+        print_quoted(columns->file, text);
     else
         fputs(text, columns->file);
     free(joined);

@@ -58,14 +58,13 @@ char *clean_text(const char *text, bool is_one_line)
 char *shortened(const char *text, size_t most)
 {
     char *clean = clean_text(text, true);
-    char *end = clean, *cut = NULL;
+    const char *end = clean;
 
     for (size_t n = 0; *end && n < most; n++)
         end += sequence_length(end);
-    if (*end == '\0')
-        return clean;
-    if (asprintf(&cut, "%.*s...", (int)(end - clean), clean) < 0)
-        must(NULL);
+
+    char *cut = format_text("%.*s%s", (int)(end - clean), clean, *end ? "..." : "");
+
     free(clean);
     return cut;
 }

@@ -5,8 +5,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#define LEAST_OTHERS_SECONDS 0.05 /* /proc/stat counts in ticks of 10 ms */
-
 enum {
     ROTATIONS_PER_INTERVAL = 3, /* of a multiplexed set's passes, at least */
 };
@@ -150,9 +148,7 @@ static void add_cpu_time(struct recorder *recorder)
 
 double recorder_others_share(const struct recorder *recorder)
 {
-    const double others = recorder->busy_seconds - recorder->own_seconds;
-
-    return others < LEAST_OTHERS_SECONDS ? 0 : 100 * others / recorder->busy_seconds;
+    return others_share(recorder->busy_seconds, recorder->own_seconds);
 }
 
 /* ---- Measuring ---- */

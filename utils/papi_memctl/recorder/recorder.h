@@ -6,6 +6,7 @@
 #ifndef RECORDER_RECORDER_H
 #define RECORDER_RECORDER_H
 
+#include "common/others.h"
 #include "recorder/launcher.h"
 #include "recorder/output.h"
 #include "recorder/schedule.h"
@@ -13,7 +14,6 @@
 
 enum {
     MOST_SINKS = 3,
-    MOST_OTHERS_PERCENT = 5, /* of the node's busy time, for a command that was alone */
 };
 
 struct recorder;

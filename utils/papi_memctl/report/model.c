@@ -67,7 +67,7 @@ static json_t *node_row(const struct run *run, const struct node *node)
                    node->life.to > 0 ? (double)(node->life.to - node->life.from) / 1e9
                                      : number_or_nan(node->facts, "seconds"));
     put_number(row, "near_peak_share", 100 * node->near_seconds / node->timed_seconds);
-    put(row, "crowded", json_boolean(node->is_crowded));
+    put(row, "crowded", json_boolean(number_at(row, "other_cpu_share") > MOST_OTHERS_PERCENT));
     put_sockets(row, node);
     return row;
 }

@@ -9,8 +9,6 @@
 #include "report/paths.h"
 #include "report/readers.h"
 
-#define LEAST_OTHERS_SECONDS 0.05 /* /proc/stat counts in ticks of 10 ms */
-
 enum {
     VERSION = 1,
     MAX_NODES = 1 << 20,
@@ -210,9 +208,6 @@ static void read_regions(struct recording *recording, const struct node *node,
 
 static void put_sums(struct node *node, const struct part_sums *sums)
 {
-    const double others = sums->busy_seconds - sums->own_seconds;
-    const double share =
-        others < 0 || sums->busy_seconds == 0 ? 0 : 100 * others / sums->busy_seconds;
     int status = UNKNOWN;
 
     for (size_t i = 0; i < sums->n_ranks; i++)
@@ -220,8 +215,7 @@ static void put_sums(struct node *node, const struct part_sums *sums)
             status = sums->ranks[i].status;
     put_count(node->facts, "ranks", sums->n_ranks);
     put_count(node->facts, "exit_status", status == UNKNOWN ? NAN : (long double)status);
-    put_number(node->facts, "other_cpu_share", isnan(others) ? NAN : share);
-    node->is_crowded = share > MAX_OTHERS_PERCENT && others > LEAST_OTHERS_SECONDS;
+    put_number(node->facts, "other_cpu_share", others_share(sums->busy_seconds, sums->own_seconds));
     if ((double)sums->n_ranks < number_at(node->facts, "node_ranks"))
         node_mark_partial(node, "some of its ranks are missing");
 }

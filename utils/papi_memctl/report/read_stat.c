@@ -5,8 +5,6 @@
 
 #include "report/readers.h"
 
-#define LEAST_CROWDED_SECONDS 1.0 /* in less, the ticks of /proc/stat alone can make 5% */
-
 /* ---- Values ---- */
 
 /* Returns the socket whose sum a value is; UNKNOWN for the machine's; or less for a finer part's.
@@ -208,8 +206,9 @@ static void take_facts(struct node *node, const json_t *record)
         put_count(node->facts, "ranks", n_ranks);
     if (*text_at(record, "error"))
         node_mark_partial(node, text_at(record, "error"));
-    node->is_crowded |= number_at(record, "other_cpu_share") > MAX_OTHERS_PERCENT &&
-                        number_at(record, "seconds") >= LEAST_CROWDED_SECONDS;
+    put_number(node->facts, "other_cpu_share",
+               fmax(number_or_nan(node->facts, "other_cpu_share"),
+                    number_or_nan(record, "other_cpu_share")));
 }
 
 int stat_take(struct stat_reader *reader, const char *file, const json_t *record)

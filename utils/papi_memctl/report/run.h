@@ -3,6 +3,7 @@
 #ifndef REPORT_RUN_H
 #define REPORT_RUN_H
 
+#include "common/others.h"
 #include "common/peak_file.h"
 #include "report/attribution.h"
 #include "report/model.h"
@@ -16,7 +17,6 @@
 enum {
     NEAR_PEAK_PERCENT = 80,
     MAX_SOCKETS = 1024,
-    MAX_OTHERS_PERCENT = 5, /* of the node's busy CPU time, for a command that is alone */
 };
 
 /* Times are nanoseconds since 1970, or from the node's start if its records give no date. */
@@ -54,8 +54,7 @@ struct node {
     double timed_seconds, near_seconds; /* of intervals with a peak, and of those near it */
     int64_t series_start;
     struct series series;
-    bool is_noted;   /* a note says that it was cut off */
-    bool is_crowded; /* other programs used its CPUs */
+    bool is_noted; /* a note says that it was cut off */
 };
 
 struct run {

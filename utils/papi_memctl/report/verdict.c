@@ -153,26 +153,26 @@ static void add_uneven_sockets(struct memctl_text *text, const struct run *run,
 
 static void add_neighbours(struct memctl_text *text, const struct run *run, const json_t *report)
 {
-    const struct node *worst = NULL;
+    const json_t *node = NULL, *worst = NULL;
     size_t n = 0;
 
-    (void)report;
-    for (const struct node *node = run->nodes; node < run->nodes + run->n_nodes; node++) {
-        if (!node->is_crowded || !is_counted(&node->whole.total))
+    FOR_EACH (node, json_object_get(report, "nodes")) {
+        if (!json_is_true(json_object_get(node, "crowded")) || has_status(node, "not counted"))
             continue;
         n++;
-        if (!worst ||
-            number_at(node->facts, "other_cpu_share") > number_at(worst->facts, "other_cpu_share"))
+        if (number_at(node, "other_cpu_share") > number_at(worst, "other_cpu_share"))
             worst = node;
     }
-    if (!worst)
+    if (n == 0)
         return;
-    memctl_text_add(text,
-                    "These bytes are not the command's alone: other programs used %.0f%% of the "
-                    "busy CPU time on %s",
-                    number_at(worst->facts, "other_cpu_share"), node_name(worst));
+    memctl_text_add(
+        text,
+        "These bytes are not the command's alone: other programs used %.0f%% of the busy CPU time",
+        number_at(worst, "other_cpu_share"));
+    if (run->n_nodes > 1)
+        memctl_text_add(text, " on %s", text_at(worst, "name"));
     if (n > 1)
-        memctl_text_add(text, ", and over %d%% on %zu more node%s", MAX_OTHERS_PERCENT, n - 1,
+        memctl_text_add(text, ", and over %d%% on %zu more node%s", MOST_OTHERS_PERCENT, n - 1,
                         plural(n - 1));
     memctl_text_add(text, ".");
 }
