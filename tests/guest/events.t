@@ -6,7 +6,7 @@
 use v5.36;
 
 use Cli        qw(counts ctl near records);
-use Lab        qw(boot each_kernel is_test_all quote);
+use Lab        qw(boot each_kernel has_driver is_test_all quote);
 use List::Util qw(any pairs);
 use Math::BigInt;
 use Project    qw(build run);
@@ -113,14 +113,13 @@ sub check_time ($step, $n_channels) {
         1e-6, 'the time in the queue goes by the clock of a real channel');
 }
 
-# Linux 6.1 has no driver for AMD's channels or, in the lab, for Arm's,
-# and other names for Granite Rapids' and the HBM's.
+# Linux 5.10 and 6.1 have no driver for AMD's channels, and 6.1 has other names for Granite Rapids' and the HBM's.
 sub check_machines ($linux) {
     for my $pair (pairs @MACHINES) {
         my ($name, $machine) = @{$pair};
         my @chosen = split q{ }, $ENV{LAB_MACHINES} // q{};
         next if @chosen ? !any { $_ eq $name } @chosen : !$machine->{always} && !is_test_all();
-        next if $linux eq '6.1' && $name =~ /^(?:zen|gnr|srf|spr-hbm|ampere|kunpeng)/;
+        next if !has_driver($name, $linux) || $linux =~ /^(?:5[.]10|6[.]1)$/ && $name =~ /^(?:zen|gnr|srf|spr-hbm)/;
         subtest $name, \&check_machine, $name, $machine;
     }
     return;

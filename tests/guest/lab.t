@@ -2,14 +2,14 @@
 # SPDX-License-Identifier: BSD-3-Clause
 
 # The lab itself, without memctl: the model gives what docs/lab.md says. A few machines are booted;
-# LAB_MACHINES names others. `make test-all` boots every one, on both kernels.
+# LAB_MACHINES names others. `make test-all` boots every one, on every kernel.
 
 use v5.36;
 
 use FindBin;
 use lib "$FindBin::Bin/../lib";
 
-use Lab        qw(boot as_nobody each_kernel is_test_all);
+use Lab        qw(boot as_nobody each_kernel has_driver is_test_all);
 use List::Util qw(pairkeys pairvalues sum);
 use Project    qw(root slurp);
 use Test::More;
@@ -81,6 +81,10 @@ my %ON_6_1  = (
     (map { $_ => ['amd_df',          @zen4_df] } qw(zen4 zen5 zen6)),
 );
 
+# Linux 5.10 drops the upper bits of the fabric's unit mask, without which no request matches.
+my %ON_5_10  = map { $_ => ['amd_df', [f00fe5f => 0]] } qw(zen4 zen5 zen6);
+my %ON_OLDER = ('6.1' => \%ON_6_1, '5.10' => \%ON_5_10);
+
 # name => [a PMU, its CPU on the last socket, the die and box that it counts, reads, counts a line]
 my %LAST_SOCKET = (
     knl          => ['uncore_edc_eclk_7',    0, '0 13', 101,       1],
@@ -111,7 +115,7 @@ sub printing ($name, $command, $expected) {
 }
 
 sub event_checks ($machine, $linux) {
-    my ($pmu, @groups) = @{ $linux eq '6.1' && $ON_6_1{$machine} || $MODEL{$machine} };
+    my ($pmu, @groups) = @{ $ON_OLDER{$linux}{$machine} || $MODEL{$machine} };
     return map {
         counting("events @{[pairkeys @{$_}]}",
             "oracle $SHOW $pmu @{[pairkeys @{$_}]}", pairvalues @{$_})
@@ -239,10 +243,10 @@ my %EXTRA = (
 );
 
 sub check_machines ($linux) {
-    my %cpus = slurp(root('tests/lab/machines')) =~ /^([\w-]+) +\S+ +(\S+)/mg;
-    my @all  = grep { $linux ne '6.1' || $cpus{$_} ne 'Arm' } sort keys %cpus;
+    my @all = slurp(root('tests/lab/machines')) =~ /^([\w-]+) /mg;
 
     for my $machine (split q{ }, $ENV{LAB_MACHINES} // (is_test_all() ? "@all" : 'skx icx zen5')) {
+        next if !has_driver($machine, $linux);
         my ($settings, @extra) = @{ $EXTRA{$machine} // [{}] };
         my @checks = (event_checks($machine, $linux), socket_checks($machine), @extra);
         my $guest  = boot($machine, $settings, map { $_ => $checks[$_][1] } keys @checks);

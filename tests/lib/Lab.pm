@@ -14,7 +14,8 @@ use Project    qw(root run slurp spew skip_or_fail skip_all_or_fail);
 use TAP::Parser;
 use Test::More;
 
-our @EXPORT_OK = qw(quote require_lab boot relay_tap as_nobody each_kernel is_test_all long_subtest kernel_folder);
+our @EXPORT_OK =
+  qw(quote require_lab boot relay_tap as_nobody each_kernel has_driver is_test_all long_subtest kernel_folder);
 
 my $UNAVAILABLE = 3;    # the status of tests/lab/build when the host lacks something
 
@@ -22,8 +23,9 @@ my $UNAVAILABLE = 3;    # the status of tests/lab/build when the host lacks some
 my @SETTINGS = qw(LINUX GUEST SOCKETS CORES DIES NODES MEMORY CHANNELS UNMAPPED LATE_SOCKETS HBM
   TRAFFIC LLC_KIB CLOCK SHARE TIMEOUT SIM UNCORE SIM_ARGS CPU_EXTRA APPEND ACCEL KERNEL);
 
-my @KERNELS = (qw(6.12 6.1), is_test_all() ? qw(5.10 newest) : ());
-my $linux   = $KERNELS[0];    # what boot() uses unless its settings name another
+my $USUAL   = '6.12';
+my @KERNELS = split q{ }, $ENV{LAB_KERNELS} // (is_test_all() ? '6.12 6.1 5.10 newest' : '6.12 6.1');
+my $linux   = $USUAL;    # what boot() uses unless its settings name another
 
 # The words, as a piece of a shell command.
 sub quote (@words) {
@@ -47,7 +49,7 @@ sub require_lab (%settings) {
 
 # A path in the folder of Linux 6.12 that tests/lab/fetch-kernel describes, such as 'pmu-events/x86'.
 sub kernel_folder (@parts) {
-    state $fetch = run({ env => { LINUX => $KERNELS[0], GUEST => undef } }, root('tests/lab/fetch-kernel'));
+    state $fetch = run({ env => { LINUX => $USUAL, GUEST => undef } }, root('tests/lab/fetch-kernel'));
     skip_all_or_fail((split /\n/, $fetch->{err})[-1]) if $fetch->{status} != 0;
     return join q{/}, $fetch->{out} =~ s/\n//r, @parts;
 }
@@ -70,8 +72,14 @@ sub each_kernel ($tests) {
         $linux = $version;
         subtest "Linux $version", $tests, $version;
     }
-    $linux = $KERNELS[0];
+    $linux = $USUAL;
     return;
+}
+
+# Whether the kernel drives the machine. The Arm drivers are built for 6.12 alone.
+sub has_driver ($machine, $version) {
+    return $version eq '6.12' if slurp(root('tests/lab/machines')) =~ /^\Q$machine\E +\S+ +Arm /m;
+    return $version ne '5.10' || $machine !~ /^(?:spr|gnr|srf|adl)/;
 }
 
 # boot(MACHINE, {SETTING => VALUE, ...}, NAME => COMMAND, ...) runs the bash commands in order,
