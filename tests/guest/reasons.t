@@ -58,7 +58,7 @@ says($guest, 'no permission', $DENIED);
 
 my @absences = (
     'a virtual machine' => ['snbep', { CPU_EXTRA => ',hypervisor=on' }, qr/virtual.*bare metal/],
-    'a missing driver'  => ['snbep', { UNCORE => 0 }, qr/no driver.*modprobe intel-uncore/],
+    'a missing driver'  => ['snbep', { UNCORE => 0 }, qr/no driver.*modprobe intel-uncore.*too old/],
     'an unknown CPU'    => ['unknown-bare', {}, qr/unknown CPU.*model 250.*does not support it yet.*doctor --json/],
 );
 push @absences,

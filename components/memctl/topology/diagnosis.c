@@ -86,6 +86,9 @@ static void advise_on_driver(const struct memctl_driver *driver, enum listing li
     memctl_text_add(reason, "run '%s'", fix->data);
     if (listing == NO_LIST)
         memctl_text_add(reason, ", which takes a kernel that is built with %s", driver->option);
+    /* A module that does not know the CPU refuses to load, and leaves no trace. */
+    if (driver->pmus)
+        memctl_text_add(reason, "; if that finds no such device, the kernel is too old");
 }
 
 static void blame_driver(const struct memctl_host *host, const struct memctl_controller *controller,
