@@ -28,9 +28,9 @@ sub check_saturation () {
     my @nested = (ctl('traffic 2000 0'), "$json sh -c " . quote(ctl('traffic 7 0')));
     my $guest  = boot(
         'zen4', { %CLOCK, CHANNELS => '0x3' },
-        rewound => "echo 0 >$PARAMETERS/saturate; "
+        rewound => "echo 0 >$PARAMETERS/old; "
           . "echo \$((2**47 - 1500)) >$PARAMETERS/head_start; $json -I 100 sh -c " . quote(join '; ', @turns),
-        intervals => "echo 1 >$PARAMETERS/saturate; " . near_the_top("$json -I 100", @turns),
+        intervals => "echo 1 >$PARAMETERS/old; " . near_the_top("$json -I 100", @turns),
         agent     => near_the_top("$stat --prometheus -I 100 -o /tmp/prom", @turns) . '; cat /tmp/prom',
         sharers   => near_the_top($json, @nested),
     );

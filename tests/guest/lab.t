@@ -10,7 +10,7 @@ use FindBin;
 use lib "$FindBin::Bin/../lib";
 
 use Lab        qw(boot as_nobody each_kernel has_driver is_test_all);
-use List::Util qw(pairkeys pairvalues sum);
+use List::Util qw(max min pairkeys pairvalues sum);
 use Project    qw(root slurp);
 use Test::More;
 
@@ -255,5 +255,31 @@ sub check_machines ($linux) {
     return;
 }
 
+# The guest sleeps for longer than it may run.
+sub check_instruction_clock () {
+    my $guest = boot(
+        'skx', { CLOCK => 'instructions', TRAFFIC => 'guest', SOCKETS => 1, CORES => 1, TIMEOUT => 600 },
+        sleep => 'sleep 700; echo $SECONDS',    ## no critic (RequireInterpolationOfMetachars)
+        loops => <<~'END',
+            for n in 1 2 3 4; do
+                start=${EPOCHREALTIME/./}
+                for ((i = 0; i < 1000; i++)); do :; done
+                times+=($((${EPOCHREALTIME/./} - start)))
+            done
+            echo "${times[@]:1}"
+            END
+        traffic => 'cat /proc/mcsim/totals; printf -v text %4000000s; cat /proc/mcsim/totals',
+    );
+    my @times  = split q{ }, $guest->{loops}{stdout};
+    my @writes = $guest->{traffic}{stdout} =~ /writes=(\d+)/g;
+
+    cmp_ok $guest->{sleep}{stdout}, '>=', 700, 'a sleep does not wait for the host';
+    cmp_ok max(@times) / min(@times), '<', 1.02, 'the same work takes the same time' or diag "@times";
+    cmp_ok 64 * (sum(@writes[6 .. 11]) - sum(@writes[0 .. 5])), '>', 4_000_000 - 2**20,
+      "the guest's own writes are counted, less what the cache holds";
+    return;
+}
+
+subtest 'the clock that counts instructions', \&check_instruction_clock;
 is_test_all() ? each_kernel(\&check_machines) : check_machines('6.12');
 done_testing();

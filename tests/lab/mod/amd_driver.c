@@ -3,7 +3,8 @@
  * The kernel's own amd-uncore, as a module. Debian builds it in, where it gives up before the model
  * can load, and keeps its name. On Linux 6.12, /sys/module/lab_amd_uncore/parameters has:
  *
- *   saturate     1 reads the UMCs as Linux 6.7 to 6.15 did, and so lets their counters saturate
+ *   old          1 drives the UMCs as Linux 6.7 to 6.15 did: their counters saturate, and a group
+ *                opens even if it cannot fit
  *   head_start   after that, each new UMC event begins as if it had counted this much
  */
 #include <linux/version.h>
@@ -24,29 +25,36 @@ MODULE_LICENSE("GPL");
 
 #if LINUX_VERSION_CODE >> 8 == KERNEL_VERSION(6, 12, 0) >> 8
 
+static bool is_old;
 static unsigned long head_start;
 module_param(head_start, ulong, 0644);
 
 static int init_with_head_start(struct perf_event *event)
 {
+    struct perf_event *leader = event->group_leader;
+    int error;
+
     local64_set(&event->hw.prev_count, head_start);
     local64_set(&event->count, head_start);
-    return amd_uncore_umc_event_init(event);
+    if (is_old)
+        event->group_leader = event;
+    error = amd_uncore_umc_event_init(event);
+    event->group_leader = leader;
+    return error;
 }
 
-static int set_saturate(const char *text, const struct kernel_param *parameter)
+static int set_old(const char *text, const struct kernel_param *parameter)
 {
     const struct amd_uncore *umcs = &uncores[UNCORE_TYPE_UMC];
-    bool saturate;
 
-    if (kstrtobool(text, &saturate))
+    if (kstrtobool(text, &is_old))
         return -EINVAL;
     for (unsigned int i = 0; i < umcs->num_pmus; i++) {
-        umcs->pmus[i].pmu.read = saturate ? amd_uncore_read : amd_uncore_umc_read;
+        umcs->pmus[i].pmu.read = is_old ? amd_uncore_read : amd_uncore_umc_read;
         umcs->pmus[i].pmu.event_init = init_with_head_start;
     }
     return 0;
 }
-module_param_call(saturate, set_saturate, NULL, NULL, 0200);
+module_param_call(old, set_old, NULL, NULL, 0200);
 
 #endif
