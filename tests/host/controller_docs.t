@@ -36,7 +36,7 @@ sub controller_names () {
     my $tables  = join q{}, map { slurp($_) } glob root('native_tables/*.{c,h,def}');
     my $listed  = decode_json(run(prefix('bin/papi_memctl'), qw(list --targets --json))->{out})->{targets};
     my @targets = map { $_->{target} } @{$listed};
-    my @titles  = map { $_->{controller} =~ /\b([[:upper:]]\w+)/g } @{$listed};
+    my @titles  = map { $_->{controller} =~ /(?<![\w-])([[:upper:]]\w+)/g } @{$listed};
     my @facts   = $tables =~ /[.](?:pmu|other_pmu|libpfm|prefix|driver|vendor) = "([[:alpha:]][\w-]*[[:alnum:]])/g;
     my %common  = map { $_ => 1 } qw(client core grace hn max);
     my @words   = grep { !$common{ lc $_ } } @targets, @titles, @facts, $tables =~ /^CONTROLLER[(](\w+)/mg;
