@@ -78,6 +78,8 @@ subtest 'bounds and doubts' => sub {
     like(cli('diff', $before, $other)->{out}, qr/machines differ.*Xeon.*EPYC/s, 'another machine is named');
     like(cli('diff', '--csv', $before, $other)->{err}, qr/machines differ/, 'beside CSV too');
 
+    my $crowded = recording('crowded', { own => 0.5 }, [ 'solve', 5, 1e9 ]);
+    like(cli('diff', $before, $crowded)->{out}, qr/^After: .*not the command's alone/m, 'and so are neighbours');
 };
 
 subtest 'other input' => sub {
