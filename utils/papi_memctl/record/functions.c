@@ -35,18 +35,19 @@ struct hits {
     uint64_t samples;
 };
 
-/* A thread's samples in this interval.  Threads that collide in a slot take it from each other. */
+/* A thread's samples in an interval.  Threads that collide in a slot take it from each other. */
 struct thread {
+    uint64_t interval;
     pid_t tid;
     uint32_t function;
     unsigned n_changes;
 };
 
 struct interval {
+    uint64_t number;
     size_t n_hits;
     uint64_t n_samples, n_lost;
     bool alternates;
-    struct thread threads[N_THREAD_SLOTS];
 };
 
 struct functions {
@@ -64,6 +65,7 @@ struct functions {
     uint32_t n_ids;
 
     struct interval now;
+    struct thread threads[N_THREAD_SLOTS];
 };
 
 /* Ends a line with a text, and returns the bytes that this took. */
@@ -184,11 +186,11 @@ static void count(struct functions *functions, uint32_t id, uint64_t samples)
 static void count_sample(struct functions *functions, const struct activity *sample)
 {
     const uint32_t id = function_of(functions, sample);
-    struct thread *thread = &functions->now.threads[(unsigned)sample->sample.tid % N_THREAD_SLOTS];
+    struct thread *thread = &functions->threads[(unsigned)sample->sample.tid % N_THREAD_SLOTS];
 
     count(functions, id, 1);
-    if (thread->tid != sample->sample.tid)
-        *thread = (struct thread){.tid = sample->sample.tid};
+    if (thread->interval != functions->now.number || thread->tid != sample->sample.tid)
+        *thread = (struct thread){.interval = functions->now.number, .tid = sample->sample.tid};
     else if (thread->function != id && ++thread->n_changes > 1)
         functions->now.alternates = true;
     thread->function = id;
@@ -243,7 +245,7 @@ void functions_interval(struct functions *functions)
     const struct activity *activities = NULL;
     const size_t n = timers_read(functions->timers, &activities);
 
-    functions->now = (struct interval){0};
+    functions->now = (struct interval){.number = functions->now.number + 1};
     for (size_t i = 0; i < n; i++)
         if (activities[i].kind == ACTIVITY_SAMPLE)
             count_sample(functions, &activities[i]);
