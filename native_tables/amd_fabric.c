@@ -11,6 +11,8 @@ enum {
     FIELDS
 };
 
+const char memctl_estimating_brand[] = "AMD";
+
 #define CODE(code) .settings = {{EVENT, (code)}}
 #define MASK(mask) .settings = {{UMASK, (mask)}}
 

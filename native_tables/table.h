@@ -320,6 +320,9 @@ extern const struct memctl_driver memctl_drivers[];
 extern const struct memctl_other_memory memctl_other_memories[];
 extern const struct memctl_sub_numa memctl_sub_numas[];
 
+/* Only a CPU with this word in its brand string can estimate a set that is not multiplexed. */
+extern const char memctl_estimating_brand[];
+
 #define MEMCTL_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
 #endif

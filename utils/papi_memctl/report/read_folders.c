@@ -11,6 +11,7 @@
 
 #include "report/paths.h"
 #include "report/readers.h"
+#include "tables.h"
 
 #define USE_RECORD "'papi_memctl record' gives exact bytes."
 #define DATE_SLACK_SECONDS 1.0 /* some file systems keep no fractions */
@@ -267,11 +268,10 @@ int folders_end(struct folder_reader *reader)
         (!run->options->is_mixed && check_job(reader) != EXIT_YES))
         return EXIT_BAD_INPUT;
 
-    /* The files do not name the controller, and only AMD's estimate a set that is not multiplexed.
-     */
+    /* The files name the CPU's brand, but not its controller. */
     struct traffic marks = {.peak = run->peak.bandwidth,
                             .is_partial = may_lack_ranks(reader),
-                            .is_estimated = strstr(reader->first_cpu, "AMD") != NULL};
+                            .is_estimated = strstr(reader->first_cpu, memctl_estimating_brand)};
 
     run->has_only_regions = run->n_nodes == 0;
     for (size_t i = 0; i < reader->n; i++)
@@ -285,8 +285,9 @@ int folders_end(struct folder_reader *reader)
              reader->n > 1 ? "Each folder is taken for a node. " : "");
     if (marks.is_estimated)
         note(run, "#estimated",
-             "Some of AMD's counts are estimates, and PAPI's own files do not say which; a "
-             "recording does.");
+             "Some of %s's counts are estimates, and PAPI's own files do not say which; a "
+             "recording does.",
+             memctl_estimating_brand);
     return EXIT_YES;
 }
 
