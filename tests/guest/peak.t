@@ -19,6 +19,7 @@ my $guest = boot(
     'snbep', { OUT => $out, TRAFFIC => 'guest', NODES => 1, LLC_KIB => 256 },
     peak   => 'echo peak >/proc/sys/kernel/hostname; papi_memctl peak -o /out/%h.json',
     run    => 'papi_memctl stat --json -o /out/run.json -- sleep 0.1',
+    record => 'papi_memctl record -o /out/runs true; XDG_CACHE_HOME=/tmp/other papi_memctl record -o /out/other true',
     bound  => 'taskset -c 0,1 papi_memctl peak',
     half   => 'taskset -c 0,2 papi_memctl peak',
     cached => 'papi_memctl peak --size 1',
@@ -59,6 +60,8 @@ subtest 'a whole, idle node' => sub {
 
     my $job = cli_json(qw(report --peak), "$out/peak.json", "$out/run.json")->{job};
     near $job->{peak_share}, 100 * $job->{total_bytes} / $job->{seconds} / $best, 1e-6, 'report takes the file';
+    near cli_json('report', "$out/runs")->{peak_bandwidth}, $best, 1e-6, 'record stores the remembered peak';
+    ok !cli_json('report', "$out/other")->{peak_bandwidth}, 'and none from another cache';
 };
 
 subtest 'what is no peak' => sub {
