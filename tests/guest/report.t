@@ -34,6 +34,7 @@ my $guest = boot(
     'snbep', { OUT => $out },
     regions_step(plain => q{}),
     regions_step(once  => ':once'),
+    recorded => "PAPI_EVENTS=sde:::solver::flops $MPI -n 8 papi_memctl record -o /out/recorded -- build/tests/programs/mpi_regions",
     node_step(n1 => 1000),
     node_step(n2 => 1000, 'denied'),
 );
@@ -54,6 +55,13 @@ subtest 'regions of 8 ranks' => sub {
     is_deeply [ @{ $regions{halo} }{qw(read_bytes write_bytes)} ], [ (2 * 8 * 500 * $LINE) x 2 ], 'the first rank is';
     near $solve->{flops_per_byte}, 1e6 / (13_000 * $LINE), 1e-9, 'operations per byte';
     cmp_ok $solve->{seconds}, '>=', 2 * 8 * 0.03, 'the time covers all turns';
+};
+
+subtest 'the same, recorded' => sub {
+    my %regions = regions_of('recorded');
+    is_deeply [ @{ $regions{solve} }{qw(status threads calls read_bytes write_bytes flops)} ],
+      [ 'counted', 8, 2, 2 * 36 * 10_000 * $LINE, 2 * 36 * 3000 * $LINE, 2 * 36e6 ], "exact, beside the user's own event";
+    is_deeply [ @{ $regions{halo} }{qw(status read_bytes)} ], [ 'counted', 2 * 8 * 500 * $LINE ], 'whichever rank is the slowest';
 };
 
 subtest 'the same with :once' => sub {
