@@ -14,7 +14,7 @@ my $once = prefix('bin/papi_memctl') . ' stat --once --json -o -';
 sub job ($script) {
     my %env = map { $_ => undef } grep { /^(?:SLURM|OMPI|MPI|MV2|PMIX?|PALS|JSM|FLUX)_/ } keys %ENV;
     my $result = run({ env => { %env, PAPI_MEMCTL_TARGET => 'snbep' }, dir => tempdir(CLEANUP => 1) },
-        'bash', '-c', "export PALS_APID=$$; $script");
+        qw(timeout 50 bash -c), "export PALS_APID=$$; $script");
     return { %{$result}, records => [ records($result->{out}) ] };
 }
 
@@ -65,6 +65,45 @@ my $each = 'mpiexec.mpich -n 3 ' . $once =~ s/ --once//r;
 is scalar(() = job("$each -o run.%h.json true")->{err} =~ /add --once/g), 1,
   'without --once, one rank warns that each counts the whole node';
 unlike job("$each -o run.%p.json true")->{err}, qr/add --once/, 'unless the name has the process';
+
+# Each rank waits for the other.
+my $pair = q{sh -c 'touch $$.met; until test $(ls *.met | wc -l) = 2; do sleep 0.05; done'};
+my $step = 'export SLURM_JOB_ID=7 SLURM_LOCALID=0 SLURM_NODEID=0';
+is_deeply ranks(job("$step; $once $pair & $once $pair; wait")), [ 1, 1 ],
+  'two of one batch script do not hold each other up';
+is_deeply ranks(job("$step SLURM_STEP_ID=0 SLURM_STEP_TASKS_PER_NODE=2; $once $pair & $once $pair; wait")), [1],
+  'nor do two that inherit one number';
+
+$job = job("for n in 0 1; do PALS_LOCAL_RANKID=\$n PMI_LOCAL_SIZE=2 $once true & sleep 0.3; done; wait");
+is_deeply [ map { [ @{$_}{qw(ranks expected_ranks)} ] } @{ $job->{records} } ], [ [ 2, 2 ] ], 'Slurm on a Cray';
+
+subtest 'files' => sub {
+    my $flux = "FLUX_JOB_ID=f$$ FLUX_TASK_LOCAL_ID";
+    $job = job("$flux=0 $once -o run true; $flux=1 $once -o run true; cat run");
+    is_deeply [ map { $_->{local_ranks} } @{ $job->{records} } ], [ [0], [1] ], 'a rank after the wait adds its record';
+    is $job->{records}[0]{job}, $job->{records}[1]{job}, 'of the same job';
+
+    my $launch = sub ($n) { "SLURM_JOB_ID=7 SLURM_STEP_ID=$n SLURM_LOCALID=0 SLURM_NODEID=0 SLURM_STEP_TASKS_PER_NODE=1" };
+    my @steps  = map { $launch->($_) . " $once" } 0, 1;
+    $job = job("$steps[0] -o run.json $pair & $steps[1] -o run.json $pair; wait; cat run*.json");
+    is_deeply [ sort map { $_->{job} =~ s/-\w+$//r } @{ $job->{records} } ], [qw(slurm-7.0 slurm-7.1)],
+      'two steps at once with one -o keep both records';
+    like $job->{err}, qr/another stat is writing 'run.json', so this one writes 'run[.].*[.]json'/, 'and say where';
+    is_deeply ranks(job("$steps[0] -o run true; $steps[1] -o run true; cat run")), [1], 'a later step replaces the file';
+    is job("$steps[0] -o run.%j true; $steps[1] -o run.%j true; ls")->{out}, "run.7.0\nrun.7.1\n", '%j is the job and step';
+    is_deeply ranks(job("$two_nodes -o run.json true; cat run*.json")), [ 2, 2 ], 'two nodes with one -o keep both records';
+
+    my $csv = $once =~ s/--json -o -/--csv -o run/r;
+    $job = job("export PMI_SIZE=2 PMI_LOCAL_SIZE=1 PALS_LOCAL_RANKID=0; $csv true; $csv true; cut -d, -f1 run | xargs");
+    is $job->{out}, "type total total total total\n", 'CSV that is continued has one heading';
+};
+
+$job = job("ln -s /bin/true srun; $once ./srun app");
+like "@{ $job->{records}[0]{notes} }", qr/only the node that it ran on is counted/, 'a launcher as the command has a note';
+
+$job = job("$once sh -c 'read -r recorder _ </proc/\$PPID/task/\$PPID/children; kill -KILL \$recorder; exit 4'");
+is $job->{status}, 4, 'the command outlives the recorder';
+like $job->{err}, qr/record is cut off or missing/, 'and the rank says that there is no record';
 
 $job = job("$once -o /no/such/folder sh -c 'exit 5'");
 is $job->{status}, 5, 'a record that cannot be written does not stop the command';

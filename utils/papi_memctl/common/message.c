@@ -5,6 +5,7 @@
 
 static FILE *other_stream;
 static char first[TEXT_SIZE];
+static bool has_first;
 
 void complain(const char *format, ...)
 {
@@ -20,8 +21,9 @@ void complain(const char *format, ...)
 
     fprintf(stream, "papi_memctl: %s\n", line);
     fflush(stream);
-    if (!first[0])
+    if (!has_first)
         snprintf(first, sizeof(first), "%s", line);
+    has_first = true;
     free(line);
 }
 
@@ -33,8 +35,11 @@ FILE *complain_to(FILE *stream)
     return before;
 }
 
-const char *first_complaint(void)
+const char *take_first_complaint(void)
 {
+    if (!has_first)
+        first[0] = '\0';
+    has_first = false;
     return first;
 }
 

@@ -29,8 +29,8 @@ void complain(const char *format, ...) MEMCTL_PRINTF(1, 2);
 /* Sends later complaints to another stream, and returns the one that had them. */
 FILE *complain_to(FILE *stream);
 
-/* Returns the text of the first complaint, or "" if there was none. */
-const char *first_complaint(void);
+/* Returns the text of the first complaint since the last call, or "".  The next one replaces it. */
+const char *take_first_complaint(void);
 
 /* Returns its argument, or ends the program with "out of memory" if that is NULL. */
 void *must(void *allocation) __attribute__((returns_nonnull));

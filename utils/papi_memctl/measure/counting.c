@@ -126,6 +126,7 @@ bool counting_read(struct counting *counting, struct sample *sample)
     for (size_t i = 0; i < counting->n_slots; i++)
         sample->values[i] =
             memctl_set_value_at(counting->set, counting->slots[i].request, counting->slots[i].part);
+    sample->n = counting->n_slots;
     sample->seconds = memctl_has_count(time->state) ? (double)time->count / 1e9 : NAN;
     return status == MEMCTL_OK;
 }
@@ -155,7 +156,7 @@ void sample_subtract(const struct sample *later, const struct sample *earlier,
 {
     const double seconds = later->seconds - earlier->seconds;
 
-    for (size_t i = 0; i < MEMCTL_MAX_EVENTS; i++) {
+    for (size_t i = 0; i < later->n; i++) {
         const struct memctl_value *end = &later->values[i];
         const struct memctl_value *start = &earlier->values[i];
         const double running = end->coverage * later->seconds - start->coverage * earlier->seconds;
@@ -166,6 +167,7 @@ void sample_subtract(const struct sample *later, const struct sample *earlier,
             .coverage = end->coverage < 1 && seconds > 0 ? fmin(1, fmax(0, running / seconds)) : 1,
         };
     }
+    difference->n = later->n;
     difference->seconds = seconds;
 }
 

@@ -29,7 +29,8 @@ struct counting {
 
 /* The counts of a stretch of time. */
 struct sample {
-    double seconds;                                /* NAN if nothing could be read */
+    double seconds; /* NAN if nothing could be read */
+    size_t n;       /* only so many values are touched, since that is memory traffic too */
     struct memctl_value values[MEMCTL_MAX_EVENTS]; /* by slot */
 };
 

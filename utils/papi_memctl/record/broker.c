@@ -16,6 +16,7 @@ enum {
     PASSED_FD = 3, /* see sd_listen_fds(3) */
 };
 
+static bool is_wanted;
 static pid_t broker;
 static char folder[] = "/tmp/papi_memctl.XXXXXX";
 static struct sockaddr_un address = {.sun_family = AF_UNIX};
@@ -74,24 +75,19 @@ static bool start_broker(void)
     return broker > 0;
 }
 
+/* Without the broker, the recorder and each rank open counters as they usually would. */
 void open_machine_for_ranks(struct recorder *recorder, struct node_settings *settings)
 {
-    struct memctl *served = NULL;
-
     if (machine_open_counting(&recorder->core) != EXIT_YES || !is_needed(recorder->core))
         return;
-    if (start_broker() && setenv("PAPI_MEMCTL_SOCKET", address.sun_path, 1) == 0 &&
-        memctl_open(&served) == MEMCTL_OK && memctl_access(served) == MEMCTL_ACCESS_BROKER) {
-        memctl_close(recorder->core);
-        recorder->core = served;
-        memcpy(settings->broker, address.sun_path, sizeof(settings->broker));
+    is_wanted = true;
+    if (!start_broker())
         return;
-    }
-    complain("cannot run a papi_memctld for this job, so its ranks may find the counters taken and "
-             "leave no regions; 'papi_memctld --socket /tmp/test' shows why");
-    memctl_close(served);
-    unsetenv("PAPI_MEMCTL_SOCKET");
-    broker_stop();
+    memcpy(settings->broker, address.sun_path, sizeof(settings->broker));
+    setenv("PAPI_MEMCTL_SOCKET", address.sun_path, 1);
+    memctl_close(recorder->core);
+    recorder->core = NULL;
+    machine_open_counting(&recorder->core);
 }
 
 double broker_cpu_seconds(void)
@@ -106,11 +102,13 @@ double broker_cpu_seconds(void)
 
 void broker_stop(void)
 {
-    if (broker > 0) {
+    if (broker > 0 && waitpid(broker, NULL, WNOHANG) == 0) {
         kill(broker, SIGKILL);
         waitpid(broker, NULL, 0);
+    } else if (is_wanted) {
+        complain("this job's own papi_memctld did not start or has ended early, so ranks may lack "
+                 "regions; 'papi_memctld --socket /tmp/trial' shows why");
     }
-    broker = 0;
     if (address.sun_path[0]) {
         unlink(address.sun_path);
         rmdir(folder);

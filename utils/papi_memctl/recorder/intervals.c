@@ -6,12 +6,10 @@
 
 bool intervals_start(struct intervals *intervals, struct counting *counting)
 {
-    *intervals = (struct intervals){.counting = counting};
-
-    const bool has_started = counting_start(counting);
-
-    intervals->started_at = seconds_now();
-    return has_started;
+    if (!counting_start(counting))
+        return false;
+    *intervals = (struct intervals){.counting = counting, .started_at = seconds_now()};
+    return true;
 }
 
 void intervals_restart(struct intervals *intervals, const char *error)
@@ -23,6 +21,11 @@ void intervals_restart(struct intervals *intervals, const char *error)
     counting_reset(counting);
     *intervals = (struct intervals){.counting = counting, .started_at = seconds_now()};
     snprintf(intervals->error, sizeof(intervals->error), "%s", error ? error : "");
+}
+
+static void sample_copy(struct sample *to, const struct sample *from)
+{
+    memcpy(to, from, offsetof(struct sample, values) + from->n * sizeof(*from->values));
 }
 
 static void sample_lose(struct sample *sample, double seconds)
@@ -91,7 +94,8 @@ bool intervals_take(struct intervals *intervals, bool is_last)
     if (is_whole) {
         intervals->fault[0] = '\0';
         intervals->time = intervals->reset_time + intervals->now.seconds;
-        intervals->totals = intervals->before = intervals->now;
+        sample_copy(&intervals->totals, &intervals->now);
+        sample_copy(&intervals->before, &intervals->now);
     } else {
         recover(intervals);
     }

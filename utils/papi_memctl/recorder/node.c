@@ -49,12 +49,20 @@ pid_t peer_of(int connection)
                : -1;
 }
 
+/* A connection that never joined leaves its place to the next. */
 static void add_link(struct node *node, int fd, struct member member)
 {
-    node->links = grow(node->links, node->n_links, sizeof(*node->links));
-    node->members = grow(node->members, node->n_links, sizeof(*node->members));
-    node->links[node->n_links] = (struct pollfd){.fd = fd, .events = POLLIN};
-    node->members[node->n_links++] = member;
+    size_t link = node->n_links > 0;
+
+    while (link < node->n_links &&
+           (node->members[link].state != GONE || node->members[link].said.sender))
+        link++;
+    if (link == node->n_links) {
+        node->links = grow(node->links, node->n_links, sizeof(*node->links));
+        node->members = grow(node->members, node->n_links++, sizeof(*node->members));
+    }
+    node->links[link] = (struct pollfd){.fd = fd, .events = POLLIN};
+    node->members[link] = member;
 }
 
 static void hang_up(struct node *node, size_t link)
@@ -95,9 +103,31 @@ static void accept_rank(struct node *node)
         add_link(node, fd, (struct member){CONNECTED, .is_outsider = peer_of(fd) == 0});
 }
 
-/* Once all ranks have come, the next one belongs to the job's next measurement. */
+/* Processes that inherited one number may run at once.  One that follows them is a repetition. */
+static bool is_repetition(const struct node *node, size_t link)
+{
+    bool has_gone = false;
+
+    for (const struct member *at = node->members + 1; at < node->members + node->n_links; at++)
+        if (at->state != CONNECTED && at->said.sender &&
+            at->said.local_rank == node->members[link].said.local_rank) {
+            if (at->state != GONE)
+                return false;
+            has_gone = true;
+        }
+    return has_gone && node->plan->awaits_late_ranks;
+}
+
+/* A repetition belongs to the next measurement, which can begin once all ranks have come. */
 static void join(struct node *node, size_t link)
 {
+    if (is_repetition(node, link)) {
+        node->members[link].said.sender = 0;
+        hang_up(node, link);
+        if (this_launch()->node_ranks == 0)
+            hang_up(node, 0);
+        return;
+    }
     node->members[link].state = JOINED;
     add_number(node->joined, node->members[link].said.local_rank);
     if (node->plan->awaits_late_ranks &&
@@ -137,7 +167,7 @@ static void hear(struct node *node, size_t link)
     else
         TELL_SINKS(recorder, rank_began, recorder, said.rank,
                    peer_of(node->links[link].fd) == said.sender ? said.command : 0);
-    if (member->state != HELD)
+    if (member->state == JOINED)
         answer(node, link);
 }
 
@@ -212,6 +242,7 @@ static void begin(struct node *node)
 
     json_object_seed(0); /* which may wait for entropy, and is no part of the run */
     recorder->ranks = json_array();
+    take_first_complaint(); /* which was the rank's, and is not why the node cannot count */
     if (node->plan->set_up)
         node->plan->set_up(recorder, &node->settings);
     if (!node->plan->set_up || recorder->core)

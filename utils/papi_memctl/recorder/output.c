@@ -6,7 +6,6 @@
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -110,7 +109,9 @@ char *lock_or_rename(int fd, const char *path)
     struct stat file;
 
     if (fstat(fd, &file) != 0 || !S_ISREG(file.st_mode) || memctl_after(path, "/dev/std") ||
-        memctl_after(path, "/dev/fd/") || flock(fd, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
+        memctl_after(path, "/dev/fd/") ||
+        fcntl(fd, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK}) == 0 ||
+        (errno != EAGAIN && errno != EACCES))
         return NULL;
 
     char *other = format_text("%.*s.%s-%d%s", (int)(strlen(path) - strlen(suffix)), path,

@@ -189,12 +189,17 @@ int recorder_start(struct recorder *recorder)
     add_cpu_time(recorder);
     recorder->busy_seconds = 0;
     recorder->own_seconds = command && !launcher_delegates(command) ? 0 : NAN;
+    if (recorder->is_prepared)
+        take_first_complaint();
 
     const int status = start_counting(recorder);
 
+    if (status != EXIT_YES)
+        snprintf(recorder->intervals.error, sizeof(recorder->intervals.error), "%s",
+                 take_first_complaint());
     note_start(recorder);
     recorder->schedule.delay = recorder->options->delay_ms / 1e3;
-    recorder->error = recorder->is_counting ? NULL : first_complaint();
+    recorder->error = recorder->is_counting ? NULL : recorder->intervals.error;
     return status;
 }
 
@@ -202,8 +207,10 @@ static void try_again(struct recorder *recorder)
 {
     undo_prepare(recorder);
     recorder_prepare(recorder);
-    if (start_counting(recorder) == EXIT_YES)
-        schedule_add_reads(&recorder->schedule, recorder->core, seconds_now());
+    if (start_counting(recorder) != EXIT_YES)
+        return;
+    recorder->error = NULL;
+    schedule_add_reads(&recorder->schedule, recorder->core, seconds_now());
 }
 
 static void take_interval(struct recorder *recorder, bool is_last)

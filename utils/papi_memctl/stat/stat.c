@@ -195,6 +195,7 @@ static void summarise(struct recorder *recorder, const struct runs *runs)
     recorder->busy_seconds = runs->busy_seconds;
     recorder->own_seconds = runs->own_seconds;
     TELL_SINKS(recorder, totals, recorder);
+    recorder->error = NULL;
 }
 
 static int measure(struct recorder *recorder)
