@@ -222,6 +222,7 @@ subtest 'functions' => sub {
 
     my @many = map { "$_ 0 0 0\nf $_ \"f$_\"\ns 0 $_ " . (1000 - $_) } 1 .. 20;
     like text(node('many', {}, [0], @many)), qr/ f15 .* \[5 more\] +49.10 +- +90 B /, 'text has one row for the least';
+    like text(node('noise', {}, [0], "9 0 0 0$NAMES\ns 0 1 300 2 1 3 2")), qr/ copy +3.00 [^[]* \[2 more\] +0.03 /, 'and for stray samples';
 };
 
 subtest 'the verdict' => sub {

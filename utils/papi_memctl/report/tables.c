@@ -8,6 +8,7 @@
 
 enum {
     MOST_FUNCTIONS = 15,
+    LEAST_FUNCTION_PERCENT = 1, /* of the CPU time */
     LONGEST_FUNCTION = 44,
 };
 
@@ -74,16 +75,37 @@ static json_t *shown_row(json_t *own)
     return row;
 }
 
+/* Returns how many functions get a row.  A few samples without bytes are mostly noise. */
+static size_t count_leading(const json_t *functions)
+{
+    const json_t *function = NULL;
+    double all_seconds = 0;
+    size_t n = 0;
+
+    FOR_EACH (function, functions)
+        all_seconds += number_at(function, "cpu_seconds");
+    FOR_EACH (function, functions) {
+        const double seconds = number_at(function, "cpu_seconds");
+
+        if (function_at < MOST_FUNCTIONS && seconds > 0 &&
+            (100 * seconds >= LEAST_FUNCTION_PERCENT * all_seconds ||
+             number_at(function, "total_bytes") > 0))
+            n = function_at + 1;
+    }
+    return n;
+}
+
 /* The functions with the least time make one row, so that the bytes still add up. */
 static json_t *leading_functions(const json_t *functions, size_t longest)
 {
     static const char *const summed[] = {"cpu_seconds", "read_bytes", "write_bytes", "total_bytes"};
     json_t *rows = json_array(), *rest = json_object();
     json_t *function = NULL;
+    const size_t n_leading = count_leading(functions);
     size_t n_rest = 0;
 
     FOR_EACH (function, functions) {
-        if (function_at < MOST_FUNCTIONS || isnan(number_or_nan(function, "cpu_seconds"))) {
+        if (function_at < n_leading || isnan(number_or_nan(function, "cpu_seconds"))) {
             char *name = shortened(text_at(function, "name"), longest);
             json_t *row = json_copy(function);
 
@@ -102,7 +124,7 @@ static json_t *leading_functions(const json_t *functions, size_t longest)
     }
     put(rest, "name", json_sprintf("[%zu more]", n_rest));
     if (n_rest > 0)
-        json_array_insert(rows, MOST_FUNCTIONS, rest);
+        json_array_insert(rows, n_leading, rest);
     json_decref(rest);
     return rows;
 }

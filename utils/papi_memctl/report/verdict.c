@@ -87,10 +87,9 @@ static void add_peak(struct memctl_text *text, const struct run *run, const json
                         "A mean can hide phases near the peak, which 'papi_memctl record' shows.");
     } else {
         add_traffic(text, job);
-        memctl_text_add(text,
-                        "To learn whether the run is memory-bound, run 'papi_memctl peak -o FILE' "
-                        "on an idle node, and %sgive --peak FILE.",
-                        run->path ? "record again or " : "");
+        memctl_text_add(text, "To learn whether the run is memory-bound, run 'papi_memctl peak%s.",
+                        run->path ? "' on an idle node, and record again"
+                                  : " -o FILE' on an idle node, and give --peak FILE");
     }
 }
 
