@@ -78,7 +78,7 @@ for my $name (sort keys %CASES) {
 like cli('report', "$out/highest-recorded")->{out}, qr/^n2 .*not counted.*^Rank 2 never joined/ms, 'a node without a file is named';
 
 if (is_test_all()) {
-    my %settings = (OUT => $out, CORES => 1, CLOCK => 'instructions', CPU_EXTRA => ',model-id=mcsim AMD EPYC');
+    my %settings = (OUT => $out, CORES => 1, CLOCK => 'instructions');
     my $zen      = boot('zen3', \%settings, tools => $TOOLS, steps(zen => 'echo rate 10 0 >/proc/mcsim/ctl; $R work 0 1', 'recorded'));
     is cli_json('report', "$out/zen-$_")->{regions}[0]{status}, 'estimated', "estimates, $_" or diag explain $zen for qw(loose recorded);
     my $report = cli_json('report', "$out/zen-recorded");
