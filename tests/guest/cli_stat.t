@@ -111,7 +111,7 @@ my $guest = boot(
     rotated   => "$stat --json -e $five -M queues sleep 1",
     shares    => "$stat -e $five sleep 0.3",
     too_short => "$stat -I 5 -e $five true",
-    plot      => "$german $stat --plot /out/plot.svg sleep 0.4",
+    plot      => "$german $stat --peak 7 --plot /out/plot.svg sleep 0.4",
     live      => "LC_ALL=C $watch 24 80 $frames $stat -I 200",
     of_peak   => "LC_ALL=C $watch 24 80 $frames $stat -I 200 --peak 15",
     beside    => "LC_ALL=C.UTF-8 $watch 12 60 "
@@ -306,6 +306,7 @@ subtest 'locales and awkward text' => sub {
     unlike $guest->{plot}{stderr}, qr/warning|gnuplot/, 'without a complaint';
     like slurp("$out/plot.svg"), qr{>sleep 0[.]4<.*>read<.*>write<|>read<.*>write<.*>sleep 0[.]4<}s,
       'with a title and both lines';
+    like slurp("$out/plot.svg"), qr{>peak<}, 'the peak';
     like slurp("$out/plot.svg"), qr{>[56][.]0 GB/s<}, 'and an axis that reaches 7.5 GB/s';
 };
 

@@ -26,7 +26,7 @@ sub step ($script) { return "$setup; $path; cd \$(mktemp -d); $script" }
 # A rank's command. When N of them are running, one moves the bytes, and then all end.
 sub meet ($n, $reads) {
     return 'sh -c ' . quote("touch \$\$.in; await 'test \$(ls *.in | wc -l) = $n'; "
-          . 'mkdir first 2>/dev/null && { ' . ctl("traffic $reads 0") . q{; touch done; }; await 'test -e done'});
+          . 'if mkdir first 2>/dev/null; then ' . ctl("traffic $reads 0") . q{; touch done; fi; await 'test -e done'});
 }
 
 sub in_region ($command) { return root('build/examples/high_level') . q{ } . quote($command) }

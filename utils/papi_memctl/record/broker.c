@@ -21,16 +21,31 @@ static pid_t broker;
 static char folder[] = "/tmp/papi_memctl.XXXXXX";
 static struct sockaddr_un address = {.sun_family = AF_UNIX};
 
+/* PAPI finds memctl's events without their prefix too. */
+static bool user_asks_for_events(void)
+{
+    const char *events = getenv("PAPI_EVENTS");
+    bool asks = false;
+
+    for (const char *at = events; at && *at && !asks; at += strcspn(at, ",")) {
+        at += strspn(at, ", ");
+
+        char *name = must(strndup(at, strcspn(at, ",= ")));
+
+        asks = memctl_after(name, "memctl:::") || (*name && !memctl_name_is_foreign(name));
+        free(name);
+    }
+    return asks;
+}
+
 /* A borrower needs a group with all of its events, while a broker shares counter by counter. */
 static bool is_needed(const struct memctl *core)
 {
-    const char *events = getenv("PAPI_EVENTS");
     MEMCTL_TEXT(cause, TEXT_SIZE);
     MEMCTL_TEXT(remedy, TEXT_SIZE);
 
     return memctl_access(core) == MEMCTL_ACCESS_DIRECT &&
-           ((events && strcasestr(events, "memctl:::")) ||
-            memctl_find_obstacle(core, &cause, &remedy));
+           (user_asks_for_events() || memctl_find_obstacle(core, &cause, &remedy));
 }
 
 /* The broker of the same installation comes first. */

@@ -46,7 +46,7 @@ static const struct launcher {
      .rank = {"PALS_RANKID", "PMI_RANK", "SLURM_PROCID"},
      .job_ranks = {"PMI_SIZE", "SLURM_STEP_NUM_TASKS"},
      .node_ranks = {"PALS_LOCAL_SIZE", "PMI_LOCAL_SIZE"},
-     .job = {"PALS_APID", "SLURM_STEP_ID"}},
+     .job = {"PALS_APID", "SLURM_JOB_ID", "SLURM_STEP_ID"}},
     {.name = "jsrun",
      .local_rank = "JSM_NAMESPACE_LOCAL_RANK",
      .rank = {"JSM_NAMESPACE_RANK"},
@@ -58,18 +58,14 @@ static const struct launcher {
      .rank = {"FLUX_TASK_RANK"},
      .job_ranks = {"FLUX_JOB_SIZE"},
      .job_nodes = {"FLUX_JOB_NNODES"},
-     .job = {"FLUX_JOB_ID"}},
+     .job = {"FLUX_JOB_ID", "SLURM_JOB_ID"}},
     {.name = "slurm",
      .local_rank = "SLURM_LOCALID",
      .rank = {"SLURM_PROCID"},
      .job_ranks = {"SLURM_STEP_NUM_TASKS"},
      .job_nodes = {"SLURM_STEP_NUM_NODES"},
-     .job = {"SLURM_STEP_ID", "SLURM_SRUN_COMM_PORT"}},
+     .job = {"SLURM_JOB_ID", "SLURM_STEP_ID", "SLURM_RESTART_COUNT", "SLURM_SRUN_COMM_PORT"}},
 };
-
-/* A launcher's own ids may start again in each allocation of a batch system. */
-static const char *const allocation[MOST_CHOICES] = {"SLURM_JOB_ID", "SLURM_RESTART_COUNT",
-                                                     "PBS_JOBID", "LSB_JOBID"};
 
 static const char *text_of(const char *variable)
 {
@@ -202,27 +198,25 @@ static const struct launcher *find_launcher(void)
 
 static void name_job(struct launch *launch, const struct launcher *launcher, bool is_slurm)
 {
-    const int slurm_job = number_of("SLURM_JOB_ID", -1);
     uint64_t hash =
         hash_text(UINT64_C(0xcbf29ce484222325) + (uint64_t)launch->job_ranks, launcher->name);
     const long proxy = strcmp(launcher->name, "mpich") == 0 ? find_hydra_proxy(&hash) : 0;
     const bool has_id = hash_variables(&hash, launcher->job) || proxy;
     MEMCTL_TEXT(number, 32);
 
-    hash_variables(&hash, allocation);
     launch->on_node = hash + (uint64_t)proxy;
+    /* On a single node, the proxy tells apart even jobs that had one port. */
     if (launch->node_ranks == launch->job_ranks)
         hash = hash_text(launch->on_node, "");
     if (!has_id)
         return;
-    if (slurm_job >= 0)
-        memctl_text_add(&number, "%d", slurm_job);
-    if (slurm_job >= 0 && is_slurm)
-        memctl_text_add(&number, ".%d", number_of("SLURM_STEP_ID", 0));
+    if (is_slurm)
+        memctl_text_add(&number, "%d.%d", number_of("SLURM_JOB_ID", 0),
+                        number_of("SLURM_STEP_ID", 0));
     snprintf(launch->job, sizeof(launch->job), "%s-%s%s%08" PRIx32, launcher->name, number.data,
              number.length ? "-" : "", (uint32_t)(hash ^ hash >> 32));
     snprintf(launch->short_job, sizeof(launch->short_job), "%s",
-             is_slurm && number.length ? number.data : launch->job);
+             is_slurm ? number.data : launch->job);
 }
 
 static void read_launcher(struct launch *launch, const struct launcher *launcher)
