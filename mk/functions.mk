@@ -11,3 +11,8 @@ CFLAGS_tests/unit/function_names.c += -Iutils/papi_memctl
 $(eval $(call program,$(BUILD)/tests/unit/function_names,asan,tests/unit/function_names.c \
     $(addprefix utils/papi_memctl/,record/mappings.c record/symbols.c common/message.c common/text.c), \
     $(call core_archive,asan) $(symbol_libs) -ljansson -lm))
+
+BENCHMARKS += bench-record
+.PHONY: bench-record
+bench-record: all $(BUILD)/tests/programs/phases ## Show by how much record slows a program, in the lab
+	$(Q)MAKEFLAGS= tests/bench/run-record

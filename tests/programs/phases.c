@@ -5,7 +5,7 @@
  * Runs a thread for each SCRIPT, whose letters name loops of LINES steps: load, copy, triad, x to
  * compute, and k to have the kernel work.  A script is repeated REPEATS times; the script "s" spins
  * until the first has ended, as in a barrier.  It prints each loop's name, the bytes that it must
- * read and write by arithmetic, and its CPU seconds.
+ * read and write by arithmetic, and its CPU seconds; and last, the time that all took.
  */
 #include <fcntl.h>
 #include <pthread.h>
@@ -35,7 +35,7 @@ static atomic_bool has_first_ended;
 
 /* Keeps a loop's rate low, and needs no memory. */
 #define WORK(x)                                                                                    \
-    for (int round = 0; round < 16; round++)                                                       \
+    for (int round = 0; round < 4; round++)                                                        \
     __asm__ volatile("" : "+r"(x))
 
 #define LOOP(name, statement)                                                                      \
@@ -91,17 +91,17 @@ static struct loop {
     {.name = NULL},
 };
 
-static long cpu_ns(void)
+static long ns_of(clockid_t clock)
 {
     struct timespec now;
 
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    clock_gettime(clock, &now);
     return now.tv_sec * 1000000000 + now.tv_nsec;
 }
 
 static void run_loop(char letter, struct line *arrays)
 {
-    const long start = cpu_ns();
+    const long start = ns_of(CLOCK_THREAD_CPUTIME_ID);
     struct loop *loop = loops;
 
     while (loop->name && loop->letter != letter)
@@ -110,7 +110,7 @@ static void run_loop(char letter, struct line *arrays)
         abort();
     loop->run(arrays);
     loop->n_steps += n_lines;
-    loop->ns += cpu_ns() - start;
+    loop->ns += ns_of(CLOCK_THREAD_CPUTIME_ID) - start;
 }
 
 static void *run_script(void *script)
@@ -131,6 +131,7 @@ int main(int argc, char **argv)
 {
     pthread_t threads[MAX_THREADS];
     const int n_threads = argc - 3;
+    const long start = ns_of(CLOCK_MONOTONIC);
 
     if (n_threads < 1 || n_threads > MAX_THREADS)
         return 2;
@@ -143,9 +144,13 @@ int main(int argc, char **argv)
         pthread_join(threads[i], NULL);
         has_first_ended = true;
     }
+
+    const long ns = ns_of(CLOCK_MONOTONIC) - start;
+
     for (const struct loop *loop = loops; loop->name; loop++)
         if (loop->n_steps)
             printf("%s %ld %ld %.6f\n", loop->name, loop->n_steps * loop->n_reads * LINE,
                    loop->n_steps * loop->n_writes * LINE, (double)loop->ns / 1e9);
+    printf("elapsed %.6f\n", (double)ns / 1e9);
     return 0;
 }

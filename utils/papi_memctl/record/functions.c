@@ -24,7 +24,7 @@ enum {
     OTHERS = 0, /* the id of what does not fit */
 
     /* Less CPU time than this without samples may only be their rounding. */
-    MIN_UNSEEN_SAMPLES = 2,
+    MIN_UNSEEN_SAMPLES = 3,
     MIN_UNSEEN_PERCENT = 5,
 
     N_THREAD_SLOTS = 1024,
@@ -113,7 +113,7 @@ static void explain(struct memctl_text *why, pid_t pid, int error)
     else if (error == ENOMEM)
         memctl_text_add(why, "sampling needs more locked memory (ulimit -l)");
     else if (error == EMFILE)
-        memctl_text_add(why, "sampling needs a descriptor for each rank and CPU (ulimit -Hn)");
+        memctl_text_add(why, "sampling needs two descriptors for each rank and CPU (ulimit -Hn)");
     else
         memctl_text_add(why, "perf's software clock cannot be opened: %s", strerror(error));
 }

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -24,6 +25,12 @@ struct ring {
     struct perf_event_mmap_page *page;
     int owner; /* the first timer on this CPU; the others write to its ring */
 };
+
+/*
+ * Each timer's share of the samples.  One alone would keep finding the same function of a program
+ * whose cycle is close to its period.
+ */
+static const double shares[] = {0.4327, 0.5673};
 
 struct descriptors {
     int *at;
@@ -83,6 +90,14 @@ static size_t page_size(void)
     return (size_t)sysconf(_SC_PAGESIZE);
 }
 
+/* A quarter of the descriptors stays free, for ranks that have yet to join. */
+static bool may_keep(int fd)
+{
+    struct rlimit limit;
+
+    return getrlimit(RLIMIT_NOFILE, &limit) == 0 && (rlim_t)fd < limit.rlim_cur / 4 * 3;
+}
+
 static int open_clock(struct descriptors *list, struct perf_event_attr attr, pid_t pid, int cpu)
 {
     attr.size = sizeof(attr);
@@ -92,6 +107,11 @@ static int open_clock(struct descriptors *list, struct perf_event_attr attr, pid
 
     const int fd = (int)syscall(SYS_perf_event_open, &attr, pid, cpu, -1, PERF_FLAG_FD_CLOEXEC);
 
+    if (fd >= 0 && !may_keep(fd)) {
+        close(fd);
+        errno = EMFILE;
+        return -1;
+    }
     if (fd >= 0) {
         list->at = grow(list->at, list->n, sizeof(*list->at));
         list->at[list->n++] = fd;
@@ -100,19 +120,20 @@ static int open_clock(struct descriptors *list, struct perf_event_attr attr, pid
 }
 
 /* A call chain of one user frame charges a page fault or system call to the code that caused it. */
-static int open_timer(struct timers *timers, pid_t pid, int cpu)
+static int open_timer(struct timers *timers, pid_t pid, int cpu, size_t which)
 {
+    const bool follows_code = which == 0;
     const struct perf_event_attr attr = {
-        .sample_period = timers->period_ns,
+        .sample_period = (uint64_t)((double)timers->period_ns / shares[which]),
         .sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CALLCHAIN,
         .sample_max_stack = 1,
         .exclude_callchain_kernel = 1,
         .exclude_kernel = timers->excludes_kernel,
-        .mmap = 1,
-        .mmap2 = 1,
-        .comm = 1,
-        .comm_exec = 1,
-        .task = 1,
+        .mmap = follows_code,
+        .mmap2 = follows_code,
+        .comm = follows_code,
+        .comm_exec = follows_code,
+        .task = follows_code,
         .sample_id_all = 1,
         .use_clockid = 1,
         .clockid = CLOCK_MONOTONIC,
@@ -121,14 +142,14 @@ static int open_timer(struct timers *timers, pid_t pid, int cpu)
     return open_clock(&timers->timers, attr, pid, cpu);
 }
 
-static int attach_on(struct timers *timers, pid_t pid, size_t cpu)
+static int attach_on(struct timers *timers, pid_t pid, size_t cpu, size_t which)
 {
     struct ring *ring = &timers->rings[cpu];
-    int fd = open_timer(timers, pid, (int)cpu);
+    int fd = open_timer(timers, pid, (int)cpu, which);
 
     if (fd < 0 && errno == EACCES && timers->timers.n == 0) {
         timers->excludes_kernel = true;
-        fd = open_timer(timers, pid, (int)cpu);
+        fd = open_timer(timers, pid, (int)cpu, which);
     }
     if (fd < 0)
         return errno;
@@ -169,8 +190,9 @@ int timers_attach(struct timers *timers, pid_t pid)
     int error = find_reachable_cpus(pid, cpus) ? 0 : errno;
 
     for (size_t cpu = 0; cpu < MAX_CPUS && !error; cpu++)
-        if (CPU_ISSET_S(cpu, sizeof(cpus), cpus))
-            error = attach_on(timers, pid, cpu);
+        for (size_t which = 0; which < MEMCTL_COUNT(shares) && !error; which++)
+            if (CPU_ISSET_S(cpu, sizeof(cpus), cpus))
+                error = attach_on(timers, pid, cpu, which);
     if (!error && timers->excludes_kernel &&
         open_clock(&timers->clocks, (struct perf_event_attr){.exclude_kernel = 1}, pid, -1) < 0)
         error = errno;

@@ -43,6 +43,7 @@ struct activity {
 
 struct timers;
 
+/* A running thread gets a sample for each period, on average. */
 struct timers *timers_new(uint64_t period_ns);
 
 /* Starts the timers at a process's next exec.  Returns 0, or an errno. */
