@@ -55,7 +55,7 @@ static void print_fact(FILE *page, const char *label, const char *text)
 
 static void print_machine(FILE *page, const json_t *report)
 {
-    static const char *const keys[] = {"cpu", "controller"};
+    static const char *const keys[] = {"cpu", "controller", "kernel"};
     const json_t *run = json_object_get(report, "run");
     const double n_nodes = number_at(json_object_get(report, "job"), "nodes");
     MEMCTL_TEXT(machine, TEXT_SIZE);
@@ -64,8 +64,6 @@ static void print_machine(FILE *page, const json_t *report)
     for (size_t i = 0; i < MEMCTL_COUNT(keys); i++)
         if (*text_at(run, keys[i]))
             memctl_text_list(&machine, "%s", text_at(run, keys[i]));
-    if (*text_at(run, "kernel"))
-        memctl_text_list(&machine, "Linux %s", text_at(run, "kernel"));
     print_fact(page, "Machine", machine.data);
 }
 
