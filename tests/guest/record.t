@@ -53,7 +53,7 @@ my $guest = boot(
           . as_nobody($crowd) . "; echo 0 >$yama; $report 2>/dev/null; ls /tmp | grep papi >&2; grep -s memctld /proc/*/comm >&2"),
     no_broker => step("cp \$(which papi_memctl) .; echo 1 >$yama; " . as_nobody('./papi_memctl record sh -c ' . traffic(1000))
           . "; echo 0 >$yama; $report"),
-    own_events => step("PAPI_EVENTS=UNC_M_ACT_COUNT,UNC_M_PRE_COUNT:PAGE_MISS $record $work "
+    own_events => step("PAPI_EVENTS=ROW_EMPTIES,ROW_CONFLICTS $record $work "
           . quote(ctl('rows 50 30 20')) . '; cat memctl-runs/*/ranks/0/*/*.json'),
     peak => step("PAPI_MEMCTL_PEAK=12 $record true; PAPI_MEMCTL_PEAK=nowhere $record -o bad true; head -qn 1 memctl-runs/*/*.rec bad/*/*.rec"),
     alone     => step("$record $burn; papi_memctl stat --json $burn; $report"),
@@ -96,7 +96,7 @@ subtest 'sharing' => sub {
     like $guest->{no_broker}{stderr}, qr/own papi_memctld did not start/, 'and is reported';
 
     my ($call) = values %{ report_of('own_events')->{threads}{0}{regions} };
-    is_deeply [ @{$call}{qw(UNC_M_ACT_COUNT UNC_M_PRE_COUNT:PAGE_MISS)} ], [ 8 * 50, 8 * 20 ],
+    is_deeply [ @{$call}{qw(ROW_EMPTIES ROW_CONFLICTS)} ], [ 8 * 30, 8 * 20 ],
       q{the user's events fill the other counters};
 };
 
