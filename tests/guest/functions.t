@@ -14,6 +14,7 @@ my $LINES  = 1_800_000;
 my $HALF   = $LINES / 2;
 my $SHORT  = $LINES / 5;
 my $PHASES = 'build/tests/programs/phases';
+my $RANK   = "papi_memctl record -o /tmp/runs -I 10 -- $PHASES $HALF";
 my $REPORT = 'papi_memctl report --json /tmp/runs';
 
 # Finds the steps for which a copy and a computation take one sampling period at -I 20.
@@ -35,7 +36,7 @@ sub outcome ($step) {
     while ($step->{stderr} =~ /^(\w+) (\d+) (\d+) ([\d.]+)$/mg) {
         $report->{truth}{$1} = { read_bytes => $2, write_bytes => $3, cpu_seconds => $4 };
     }
-    note map { "$_ @{ $report->{rows}{$_} }{qw(read_bytes write_bytes cpu_seconds)}\n" }
+    note map { "$_ @{ $report->{rows}{$_} }{qw(read_bytes write_bytes cpu_seconds)} of $report->{truth}{$_}{cpu_seconds} s\n" }
       grep { $report->{rows}{$_} } sort keys %{ $report->{truth} };
     return $report;
 }
@@ -73,10 +74,11 @@ sub check_functions (@) {
     my $guest = boot(
         'snbep', { CLOCK => 'instructions', TRAFFIC => 'guest', LLC_KIB => 256, SOCKETS => 1, CORES => 1 },
         loops       => recorded(2,  "sh -c '$PHASES $LINES 1 xlct; true'"),
-        beside      => recorded(10, "$PHASES $HALF 1 c x"),
-        barrier     => recorded(10, "$PHASES $HALF 1 c s"),
+        beside      => recorded(10, "$PHASES $LINES 1 c xx"),
+        barrier     => recorded(10, "$PHASES $LINES 1 c s"),
         alternating => "$IN_STEP; " . recorded(20, "$PHASES \$steps 80 cx"),
         kernel      => recorded(5,  "$PHASES $SHORT 1 k"),
+        ranks       => "mpiexec.mpich -n 1 $RANK 1 xxxx : -n 1 $RANK 1 ll >&2 && $REPORT",
         broker      => 'chmod 777 /tmp/runs; source tests/lib/broker.sh; start main >&2',
         refused     => through_broker(3, "$PHASES $SHORT 1 c"),
         user_only   => through_broker(2, "$PHASES $SHORT 1 xxxxkkk"),
@@ -90,6 +92,10 @@ sub check_functions (@) {
     is_deeply([map { @{$_}{qw(status total_bytes)} } @{ $report->{rows} }{qw(copy compute)}],
         [('partial', 0) x 2], 'functions that alternate in step with the samples get no bytes');
     like("@{ $report->{notes} }", qr/alternate faster.* -I /, 'and the report suggests a shorter interval');
+
+    $report = outcome($guest->{ranks});
+    near($report->{rows}{$_}{cpu_seconds}, $report->{truth}{$_}{cpu_seconds}, 0.1, "one of two ranks is sampled in $_")
+      for qw(compute load);
 
     $report = outcome($guest->{kernel});
     near(sum(map { $_->{cpu_seconds} } grep { $_->{name} =~ /read$/ } @{ $report->{functions} }),

@@ -187,15 +187,13 @@ json_t *compare_reports(const json_t *before, const json_t *after)
 
 /* ---- What people see ---- */
 
-/* The rows that only gather bytes have no time. */
 static bool is_leading(const json_t *entry, const double least[N_SIDES])
 {
     for (size_t side = 0; side < N_SIDES; side++)
         if (side_value(entry, side, SECONDS) &&
             json_number_value(side_value(entry, side, SECONDS)) >= least[side])
             return true;
-    return json_is_null(cpu_seconds_of(entry, BEFORE)) ||
-           json_is_null(cpu_seconds_of(entry, AFTER));
+    return false;
 }
 
 json_t *functions_to_show(const json_t *comparison)
@@ -210,6 +208,10 @@ json_t *functions_to_show(const json_t *comparison)
                 json_number_value(side_value(entry, side, SECONDS)) * LEAST_CPU_PERCENT / 100;
     FOR_EACH (entry, functions)
         if (is_leading(entry, least))
+            json_array_append(leading, entry);
+    /* The rows that only gather bytes have no time, and come last. */
+    FOR_EACH (entry, functions)
+        if (!side_value(entry, BEFORE, SECONDS) && !side_value(entry, AFTER, SECONDS))
             json_array_append(leading, entry);
     return leading;
 }
