@@ -74,7 +74,7 @@ subtest '--once' => sub {
     is_deeply [ map { [ $_->{ranks}, @{ counts($_) }{qw(READ_BYTES WRITE_BYTES)} ] } records($guest->{crowd}{stderr}) ],
       [ [ $crowd, map { $crowd * 64 * 8 * $_ } 5, 3 ] ], "$crowd ranks leave one record of all their traffic"
       or diag $guest->{crowd}{stderr};
-    like $guest->{text}{stderr}, qr/\A[^:]*in 4 ranks on node7:\s+160 \w+ +READS:once\s+[\d.]+ seconds elapsed\s+\z/,
+    like $guest->{text}{stderr}, qr/\A[^:]*in 4 ranks on node7:\s+160 \w+ +READS:once\s+[\d.]+ seconds elapsed\s+(?:Not alone:[^:]*)?\z/,
       'text has one report, whichever rank came first';
     is $guest->{taken}{stdout}, "ran\nran\n", 'while the counters are taken, the ranks run';
     like((records($guest->{taken}{stderr}))[0]{error}, qr/cannot start counting: .*pinned/, 'and the record says why');

@@ -50,7 +50,7 @@ subtest 'two memories, and one that is not counted' => sub {
       [ 640, 704, 40 * 640 + 64 ], 'each memory has its own channels';
     like $guest->{text}{stderr},                 qr/Note: .*HBM/,  'without its PMUs, stat says that HBM is left out';
     like totals($guest->{json})->{notes}[0],     qr/HBM/,          'in JSON too';
-    like $guest->{csv}{stderr},                  qr/HBM.*"$/m,     'and CSV';
+    like $guest->{csv}{stderr},                  qr/HBM.*",[\d.]*,$/m,     'and CSV';
     like $guest->{exported}{stdout},             qr/^memctl_note_info[{]note=".*HBM/m, 'and to Prometheus';
     like findings($guest->{doctor}, 'coverage'), qr/^note: .*HBM/, 'and so does doctor';
 };

@@ -16,7 +16,7 @@ plan skip_all => 'the launchers take `make test-all`' if !is_test_all();
 my $UNIT = 64 * 8;    # the bytes of `traffic 1 0`
 
 my ($share, $setup) = launchers();
-my $record = 'papi_memctl record';
+my $recorder = 'papi_memctl record';
 my $report = 'papi_memctl report --json';
 my $each   = "for run in memctl-runs/*; do $report \$run | tr -d '\\n'; echo; done";
 my $path   = 'PATH=$PATH:' . root('tests/lib');
@@ -45,15 +45,15 @@ my $forever = 'sh -c ' . quote(ctl('traffic 1000 0') . '; sleep 1.5; touch moved
 my $guest = boot(
     'snbep', { SHARE => $share, MEMORY => 1536, CLOCK => 'instructions', TIMEOUT => 3000 },
     start => step('start_slurm node1 node2'),
-    srun  => step("srun -N 2 --ntasks-per-node=2 $record " . in_region(meet(4, 1000)) . "; $report"),
-    steps => step(batch('-N 1 -n 4', "srun --exact -n 2 $record " . meet(4, 100) . " & srun --exact -n 2 $record " . meet(4, 100) . '; wait') . "; $each"),
-    script => step(batch('-N 1 -n 2', "$record sh -c " . quote(ctl('traffic 1 0')) . "; $record sh -c " . quote(ctl('traffic 10 0'))) . "; $each"),
+    srun  => step("srun -N 2 --ntasks-per-node=2 $recorder " . in_region(meet(4, 1000)) . "; $report"),
+    steps => step(batch('-N 1 -n 4', "srun --exact -n 2 $recorder " . meet(4, 100) . " & srun --exact -n 2 $recorder " . meet(4, 100) . '; wait') . "; $each"),
+    script => step(batch('-N 1 -n 2', "$recorder sh -c " . quote(ctl('traffic 1 0')) . "; $recorder sh -c " . quote(ctl('traffic 10 0'))) . "; $each"),
     once => step('srun -N 2 --ntasks-per-node=2 papi_memctl stat --once --json -o run.%j.json ' . meet(4, 1000) . "; $report ."),
-    cancel => step("srun -J victim $record $forever & await 'test -e moved'; scancel -n victim; wait; $report"),
-    limit  => step(batch('-t 1', "srun $record sh -c " . quote('trap "" TERM; ' . ctl('traffic 1000 0') . '; sleep 1000')) . "; cat slurm-*.out >&2; $report"),
-    slurm_signals => step("srun -J logger $record $logger log & " . signals('scancel -n logger -s USR1', 'scancel -n logger -s USR2')),
-    open_mpi => step("(open_mpi -n 2 $record " . in_region(meet(4, 100)) . ") & (open_mpi -n 2 $record " . in_region(meet(4, 100)) . "); wait; $each"),
-    open_mpi_signals => step("open_mpi -n 1 $record $logger log & " . signals('kill -USR1 $!', 'kill -USR2 $!')),
+    cancel => step("srun -J victim $recorder $forever & await 'test -e moved'; scancel -n victim; wait; $report"),
+    limit  => step(batch('-t 1', "srun $recorder sh -c " . quote('trap "" TERM; ' . ctl('traffic 1000 0') . '; sleep 1000')) . "; cat slurm-*.out >&2; $report"),
+    slurm_signals => step("srun -J logger $recorder $logger log & " . signals('scancel -n logger -s USR1', 'scancel -n logger -s USR2')),
+    open_mpi => step("(open_mpi -n 2 $recorder " . in_region(meet(4, 100)) . ") & (open_mpi -n 2 $recorder " . in_region(meet(4, 100)) . "); wait; $each"),
+    open_mpi_signals => step("open_mpi -n 1 $recorder $logger log & " . signals('kill -USR1 $!', 'kill -USR2 $!')),
 );
 
 sub report_of ($step) {
@@ -78,7 +78,7 @@ is_deeply rows(report_of('once')->{job}), counted(2000),     'stat --once: two n
 is report_of('cancel')->{job}{read_bytes},     1000 * $UNIT, 'scancel leaves the bytes';
 is report_of('cancel')->{nodes}[0]{exit_status}, 143,        'and the status';
 like $guest->{limit}{stderr}, qr/DUE TO TIME LIMIT/, 'a job meets its time limit';
-is_deeply rows(report_of('limit')->{job}), [ 'partial ' . 1000 * $UNIT ], 'and after SIGKILL has a lower bound';
+is_deeply rows(report_of('limit')->{job}), [ sprintf 'partial %d', 1000 * $UNIT ], 'and after SIGKILL has a lower bound';
 
 is_deeply jobs_of('open_mpi'), counted(100, 100), 'Open MPI: two jobs at once are two whole runs';
 is_deeply rows(map { @{ $_->{regions} } } records($guest->{open_mpi}{stdout})), counted(100, 100), 'with their regions';

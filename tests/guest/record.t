@@ -13,7 +13,7 @@ use Test::More;
 
 my $UNIT = 64 * 8;    # the bytes of `traffic 1 0`
 
-my $record = 'papi_memctl record';
+my $recorder = 'papi_memctl record';
 my $report = 'papi_memctl report --json';
 my $work   = root('build/examples/high_level');
 my $path   = 'PATH=$PATH:' . root('tests/lib');
@@ -31,7 +31,7 @@ sub on_host ($name) { return qq{unshare --uts sh -c 'hostname $name; exec "\$@"'
 # Five ranks are in their regions at once, and the last to arrive moves the bytes. They need 10 of 4 counters.
 my $together = quote('touch $PMI_RANK.in; test $PMI_RANK != 0 || { await "test \$(ls *.in | wc -l) = 5"; '
       . ctl('traffic 1000 0') . '; touch done; }; await "test -e done"');
-my $crowd  = "mpiexec.mpich -n 5 $record $work " . quote("sh -c $together");
+my $crowd  = "mpiexec.mpich -n 5 $recorder $work " . quote("sh -c $together");
 my $yama   = '/proc/sys/kernel/yama/ptrace_scope';
 my $burn   = q{sh -c 'i=0; while test $i -lt 30000; do i=$((i + 1)); done'};
 my $once   = 'papi_memctl stat --once --json';
@@ -39,25 +39,25 @@ my $pid_ns = 'PALS_APID=1 PALS_LOCAL_SIZE=2 PMI_SIZE=2 unshare --pid --fork --mo
 
 my $guest = boot(
     'snbep', { CLOCK => 'instructions', CORES => 1 },
-    sockets => step("$record sh -c " . quote(ctl('traffic 1000 300', 'traffic 50 7 1 2')) . "; $report"),
-    late    => step(join '; ', (map { rank(0, $_, 2) . " $record sh -c " . traffic(10**$_) } 0, 1), $report),
+    sockets => step("$recorder sh -c " . quote(ctl('traffic 1000 300', 'traffic 50 7 1 2')) . "; $report"),
+    late    => step(join '; ', (map { rank(0, $_, 2) . " $recorder sh -c " . traffic(10**$_) } 0, 1), $report),
     hosts   => step(
-        join '; ', (map { rank(1, $_, 3) . q{ } . on_host("n$_") . " $record sh -c " . traffic(100) } 0 .. 2),
-        (map { rank(2, $_, 3) . q{ } . on_host("n$_") . " $record sh -c " . traffic(1) } 0, 2), $report),
-    killed => step("$record sh -c " . quote(ctl('traffic 1000 0') . '; sleep 1; touch late; exec sleep 100')
+        join '; ', (map { rank(1, $_, 3) . q{ } . on_host("n$_") . " $recorder sh -c " . traffic(100) } 0 .. 2),
+        (map { rank(2, $_, 3) . q{ } . on_host("n$_") . " $recorder sh -c " . traffic(1) } 0, 2), $report),
+    killed => step("$recorder sh -c " . quote(ctl('traffic 1000 0') . '; sleep 1; touch late; exec sleep 100')
           . ' & await "test -e late"; kill -KILL $(cat /proc/$!/task/$!/children) $!; wait; ' . $report),
-    fault => step("$record sh -c "
+    fault => step("$recorder sh -c "
           . quote(join '; sleep 0.3; ', map { ctl($_) } 'traffic 1000 0', 'add 0 0 0 0x10000000000', 'traffic 10 0')
           . "; $report"),
     broker => step("echo 0 >/proc/sys/kernel/perf_event_paranoid; echo 1 >$yama; chmod 666 /proc/mcsim/ctl; "
           . as_nobody($crowd) . "; echo 0 >$yama; $report 2>/dev/null; ls /tmp | grep papi >&2; grep -s memctld /proc/*/comm >&2"),
     no_broker => step("cp \$(which papi_memctl) .; echo 1 >$yama; " . as_nobody('./papi_memctl record sh -c ' . traffic(1000))
           . "; echo 0 >$yama; $report"),
-    own_events => step("PAPI_EVENTS=ROW_EMPTIES,ROW_CONFLICTS $record $work "
+    own_events => step("PAPI_EVENTS=ROW_EMPTIES,ROW_CONFLICTS $recorder $work "
           . quote(ctl('rows 50 30 20')) . '; cat memctl-runs/*/ranks/0/*/*.json'),
-    peak => step("PAPI_MEMCTL_PEAK=12 $record true; PAPI_MEMCTL_PEAK=nowhere $record -o bad true; head -qn 1 memctl-runs/*/*.rec bad/*/*.rec"),
-    alone     => step("$record $burn; papi_memctl stat --json $burn; $report"),
-    neighbour => step("sh -c 'while :; do :; done' & $record sleep 0.2; papi_memctl stat sleep 0.2; kill \$!; $report"),
+    peak => step("PAPI_MEMCTL_PEAK=12 $recorder true; PAPI_MEMCTL_PEAK=nowhere $recorder -o bad true; head -qn 1 memctl-runs/*/*.rec bad/*/*.rec"),
+    alone     => step("$recorder $burn; papi_memctl stat --json $burn; $report"),
+    neighbour => step("sh -c 'while :; do :; done' & $recorder sleep 0.2; papi_memctl stat sleep 0.2; kill \$!; $report"),
 
     delay => step('papi_memctl stat --json -D 500 --log-fd 5 5>&1 sh -c '
           . quote(ctl('traffic 1000 0') . '; sleep 1; ' . ctl('traffic 10 0'))),
@@ -127,7 +127,7 @@ SKIP: {
     skip 'a day takes `make test-all`', 3 if !is_test_all();
     my $day = boot(
         'snbep', { CLOCK => 'instructions', TIMEOUT => 3000 },
-        day => step(ctl('rate 400 200') . "; $record sleep 86400 & sleep 600; read -r p _ </proc/\$!/task/\$!/children; "
+        day => step(ctl('rate 400 200') . "; $recorder sleep 86400 & sleep 600; read -r p _ </proc/\$!/task/\$!/children; "
               . 'for pause in 85000 0; do grep RssAnon /proc/$p/status; sleep $pause; done >&2; wait; '
               . "stat -c 'size %s' memctl-runs/*/*.rec >&2; $report"),
     )->{day};

@@ -10,7 +10,7 @@ use Project    qw(prefix root run slurp);
 use Test::More;
 
 my $tool   = prefix('bin/papi_memctl');
-my $record = "$tool record";
+my $recorder = "$tool record";
 
 # Runs a script in a new folder. `runs` has, for each run, its ranks as "RANK:STATUS" and its parts' headers.
 sub job ($script) {
@@ -31,44 +31,44 @@ sub job ($script) {
 sub ranks ($job) { return [ sort map { $_->{ranks} } values %{ $job->{runs} } ] }
 
 subtest 'runs' => sub {
-    my $job = job("$record true; $record false; $record true & $record true; wait");
+    my $job = job("$recorder true; $recorder false; $recorder true & $recorder true; wait");
     is_deeply ranks($job), [qw(0:0 0:0 0:0 0:1)], 'without a launcher, each is a run, even within one second';
     is_deeply [ sort $job->{err} =~ m{recording in memctl-runs/(\S+)}g ], [ sort keys %{ $job->{runs} } ],
       'whose folder is printed';
 
-    $job = job(qq{mpiexec.mpich -n 3 sh -c '$record sh -c "exit \\\$PMI_RANK"; $record true'});
+    $job = job(qq{mpiexec.mpich -n 3 sh -c '$recorder sh -c "exit \\\$PMI_RANK"; $recorder true'});
     is_deeply ranks($job), [ '0:0 1:0 2:0', '0:0 1:1 2:2' ], q{a job's second record is a second run};
     is scalar(() = $job->{err} =~ /recording in/g), 2, 'one rank prints each';
     like((values %{ $job->{runs} })[0]{headers}[0]{error}, qr/PAPI_MEMCTL_TARGET/, 'a node that cannot count says why');
 
     my $meet = q{sh -c 'touch $$.met; until test $(ls *.met | wc -l) = 8; do sleep 0.05; done; exit $0'};
     my $two  = 'mpiexec.mpich -disable-auto-cleanup -launcher fork -hosts 127.0.0.1,127.0.0.2 -ppn 2 -n 4';
-    is_deeply ranks(job("$two $record $meet 0 & $two $record $meet 5; wait")),
+    is_deeply ranks(job("$two $recorder $meet 0 & $two $recorder $meet 5; wait")),
       [ '0:0 1:0 2:0 3:0', '0:5 1:5 2:5 3:5' ], 'two jobs of MPICH at once, each with two proxies';
 
     my $step = 'SLURM_JOB_ID=4711 SLURM_STEP_NUM_TASKS=2 SLURM_NODEID=0 SLURM_STEP_TASKS_PER_NODE=2';
     $job = job("export $step; for SLURM_PROCID in 1 0; do for SLURM_STEP_ID in 0 1; do "
-          . "export SLURM_PROCID SLURM_STEP_ID SLURM_LOCALID=\$SLURM_PROCID; $record sh -c 'exit \$SLURM_STEP_ID'; done; done");
+          . "export SLURM_PROCID SLURM_STEP_ID SLURM_LOCALID=\$SLURM_PROCID; $recorder sh -c 'exit \$SLURM_STEP_ID'; done; done");
     is_deeply ranks($job), [ '0:0 1:0', '0:1 1:1' ], 'a rank finds its step after the others have ended';
     is_deeply [ map { s/-\w+$//r } sort keys %{ $job->{runs} } ], [qw(slurm-4711.0 slurm-4711.1)], 'by its number';
 
-    $job = job("export MPI_LOCALNRANKS=2 PMI_SIZE=2; for n in 0 1; do MPI_LOCALRANKID=\$n PMI_RANK=\$n $record true; done");
+    $job = job("export MPI_LOCALNRANKS=2 PMI_SIZE=2; for n in 0 1; do MPI_LOCALRANKID=\$n PMI_RANK=\$n $recorder true; done");
     is_deeply ranks($job), [qw(0:0 1:0)], 'ranks that cannot tell their job are not taken for one';
 };
 
 subtest 'the command' => sub {
     my $probe = q{sh -c 'cat; ls /proc/self/fd; grep -E "^Sig(Blk|Ign)" /proc/self/status; exit 7'};
-    is_deeply [ @{ job("echo in | $record $probe") }{qw(out status)} ], [ job("echo in | $probe")->{out}, 7 ],
+    is_deeply [ @{ job("echo in | $recorder $probe") }{qw(out status)} ], [ job("echo in | $probe")->{out}, 7 ],
       'has its input, output, descriptors, signal settings and status';
-    is job(qq{perl -e 'system \@ARGV; print \$? & 127' $record sh -c 'kill -USR1 \$\$'})->{out}, 10,
+    is job(qq{perl -e 'system \@ARGV; print \$? & 127' $recorder sh -c 'kill -USR1 \$\$'})->{out}, 10,
       'the launcher sees the signal that killed it';
-    is job("$record no-such-program")->{status}, 127, 'a missing command is 127';
-    is job($record)->{status},                   2,   'and none is bad input';
+    is job("$recorder no-such-program")->{status}, 127, 'a missing command is 127';
+    is job($recorder)->{status},                   2,   'and none is bad input';
 
-    my $job = job("touch file; $record -o file/runs sh -c 'echo ran \$PAPI_OUTPUT_DIRECTORY; exit 3'");
+    my $job = job("touch file; $recorder -o file/runs sh -c 'echo ran \$PAPI_OUTPUT_DIRECTORY; exit 3'");
     is_deeply [ @{$job}{qw(out status)} ], [ "ran\n", 3 ], 'it runs where nothing can be recorded';
     like $job->{err}, qr{cannot record in 'file/runs': Not a directory}, 'with a message';
-    like job("ln -s /bin/true srun; $record ./srun app")->{err}, qr/only the node that it ran on is counted/,
+    like job("ln -s /bin/true srun; $recorder ./srun app")->{err}, qr/only the node that it ran on is counted/,
       'a launcher as the command is pointed out';
 };
 
@@ -78,7 +78,7 @@ subtest 'signals' => sub {
     my $ready  = 'await "grep -q ready log"; read -r _ p <log';
     my $seen   = sub ($n) { "await 'test \$(wc -l <log) -gt $n'" };
     my $end    = 'kill -USR2 $p; wait; tail -n +2 log | xargs';
-    for my $wrapper ($record, "$tool stat --once") {
+    for my $wrapper ($recorder, "$tool stat --once") {
         my $script = "set -m; $wrapper $logger log & set +m; $ready";
         my $n      = 0;
         for my $signal (qw(HUP INT TERM USR1 ALRM XCPU WINCH)) {
@@ -89,9 +89,9 @@ subtest 'signals' => sub {
           ($wrapper =~ s/\S+ //r) . ': each comes once, whether the group or the wrapper gets it';
     }
     my $ten = join '; ', map { 'kill -USR1 $!; ' . $seen->($_) . '; sleep 0.05' } 1 .. 10;
-    is job("mpiexec.mpich -n 1 $record $logger log & $ready; $ten; $end")->{out}, join(q{ }, ('USR1') x 10) . "\n",
+    is job("mpiexec.mpich -n 1 $recorder $logger log & $ready; $ten; $end")->{out}, join(q{ }, ('USR1') x 10) . "\n",
       'ten to mpiexec are ten';
-    is job("$record sh -c 'echo \$\$ >pid; exec sleep 100' & await 'test -s pid'; kill -KILL \$!; "
+    is job("$recorder sh -c 'echo \$\$ >pid; exec sleep 100' & await 'test -s pid'; kill -KILL \$!; "
           . q{await '! grep -q "State:.[RS]" /proc/$(cat pid)/status'; await 'grep -q ^e memctl-runs/*/*.rec'})
       ->{status}, 0, 'SIGKILL reaches it too, and the recording ends in order';
 };
