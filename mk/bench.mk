@@ -9,8 +9,11 @@ TEST_DEPS += $(cost)
 ranks := $(BUILD)/tests/bench/ranks
 $(eval $(call program,$(ranks),plain,tests/bench/ranks.c,$(call core_archive,plain) $(PAPI_LIBS)))
 
-.PHONY: bench bench-cost bench-sharing
-bench-sharing: all $(cost) $(ranks)
+.PHONY: bench bench-cost bench-sharing bench-crowd
+bench-crowd: all $(addprefix $(BUILD)/tests/programs/,crowd without_bpf)
+	$(Q)MAKEFLAGS= tests/bench/run-crowd
+
+bench-sharing: all $(cost) $(ranks) $(BUILD)/tests/programs/without_bpf
 	$(Q)MAKEFLAGS= tests/bench/run-sharing
 
 bench-cost: $(cost)
@@ -18,4 +21,4 @@ bench-cost: $(cost)
 
 # One at a time, so that none slows another.
 bench: ## Run the benchmarks, on this machine's controllers or in the lab (LAB=1)
-	$(Q)for benchmark in bench-cost bench-sharing $(BENCHMARKS); do $(MAKE) $$benchmark && echo || exit; done
+	$(Q)for benchmark in bench-cost bench-sharing bench-crowd $(BENCHMARKS); do $(MAKE) $$benchmark && echo || exit; done

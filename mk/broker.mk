@@ -9,10 +9,10 @@ INSTALL_DATA += $(broker_dir)/papi-memctl.sysusers:lib/sysusers.d/papi-memctl.co
 CFLAGS_tests/fuzz/broker_request.c += -I$(broker_dir)
 FUZZ_SOURCES_broker_request += $(broker_dir)/request.c
 
-leases := $(BUILD)/tests/programs/broker_leases
-OWN_RULES += tests/programs/broker_leases.c
-TEST_DEPS += $(leases)
-$(eval $(call program,$(leases),plain,tests/programs/broker_leases.c,$(call core_archive,plain)))
+requests := $(BUILD)/tests/programs/broker_requests
+OWN_RULES += tests/programs/broker_requests.c
+TEST_DEPS += $(requests)
+$(eval $(call program,$(requests),plain,tests/programs/broker_requests.c,$(call core_archive,plain)))
 
 OWN_RULES += tests/unit/broker_quota.c
 EXTRA_TESTS += $(BUILD)/tests/unit/broker_quota

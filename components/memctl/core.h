@@ -3,13 +3,13 @@
 #ifndef MEMCTL_CORE_H
 #define MEMCTL_CORE_H
 
-#include "source/source.h"
+#include "alloc/plan.h"
+#include "pool/pool.h"
 
 struct memctl {
     const struct memctl_machine *machine; /* its boxes */
     struct memctl_catalog *catalog;       /* its events */
-    struct memctl_source *source;         /* its counts */
-    struct memctl_source planner;         /* the source of a machine that does not count */
+    struct memctl_pool *pool;             /* its counters; NULL if it only plans */
 };
 
 #endif

@@ -5,57 +5,27 @@
 #include "base/trace.h"
 #include "core.h"
 #include "count/once.h"
-#include "source/broker/client.h"
-#include "source/broker/router.h"
-#include "source/group_cache.h"
-#include "source/mmio/mmio.h"
-#include "source/perf.h"
-#include "source/room.h"
-#include "source/shared/obstacle.h"
+#include "names/request.h"
 #include "topology/discover.h"
 
-/* Each of these fills in a machine that has only its `host`, and gives its source if it has one. */
-typedef int finder(struct memctl_machine *machine, struct memctl_source **source);
-
-/* Perf is tried last, since its reason for finding nothing is the one that helps most users. */
-static int find_counters(struct memctl_machine *machine, struct memctl_source **source)
-{
-    void *state = NULL;
-    bool uses_broker = false;
-    int status = memctl_mmio_detect(machine, &state);
-
-    if (status == MEMCTL_OK)
-        return memctl_group_cache_create(machine, &memctl_mmio_ops, state, source);
-    if (status == MEMCTL_ABSENT)
-        status = memctl_discover(machine);
-    if (status == MEMCTL_OK)
-        status = memctl_perf_probe(machine, &uses_broker);
-    return status == MEMCTL_OK ? memctl_router_create(machine, uses_broker, source) : status;
-}
-
-static int find_boxes(struct memctl_machine *machine, struct memctl_source **source)
-{
-    (void)source;
-    return memctl_discover(machine);
-}
-
 static int fill_core(struct memctl *core, const struct memctl_host *host, const char *target,
-                     finder *find)
+                     bool counts)
 {
     struct memctl_machine *machine = calloc(1, sizeof(*machine));
 
     if (!machine)
         return MEMCTL_FAIL_NO_MEMORY();
     machine->host = *host;
-    core->machine = core->planner.machine = machine;
+    core->machine = machine;
 
-    const int status =
-        target ? memctl_machine_from_target(machine, target) : find(machine, &core->source);
+    const int status = target   ? memctl_machine_from_target(machine, target)
+                       : counts ? memctl_pool_open(machine, &core->pool)
+                                : memctl_discover(machine);
 
     return status == MEMCTL_OK ? memctl_catalog_create(machine, &core->catalog) : status;
 }
 
-static int open_core(const struct memctl_host *host, const char *target, finder *find,
+static int open_core(const struct memctl_host *host, const char *target, bool counts,
                      struct memctl **result)
 {
     struct memctl *core = calloc(1, sizeof(*core));
@@ -63,10 +33,9 @@ static int open_core(const struct memctl_host *host, const char *target, finder 
     *result = NULL;
     if (!core)
         return MEMCTL_FAIL_NO_MEMORY();
-    core->source = &core->planner;
     memctl_trace_configure();
 
-    const int status = fill_core(core, host, target, find);
+    const int status = fill_core(core, host, target, counts);
 
     if (status != MEMCTL_OK) {
         memctl_close(core);
@@ -78,17 +47,17 @@ static int open_core(const struct memctl_host *host, const char *target, finder 
 
 int memctl_open_target(const char *name, struct memctl **core)
 {
-    return open_core(&(struct memctl_host){.root = ""}, name, find_counters, core);
+    return open_core(&(struct memctl_host){.root = ""}, name, false, core);
 }
 
 int memctl_open_host(const struct memctl_host *host, struct memctl **core)
 {
-    return open_core(host, NULL, find_counters, core);
+    return open_core(host, NULL, true, core);
 }
 
 int memctl_open_unprobed(const struct memctl_host *host, struct memctl **core)
 {
-    return open_core(host, NULL, find_boxes, core);
+    return open_core(host, NULL, false, core);
 }
 
 int memctl_open(struct memctl **core)
@@ -112,8 +81,7 @@ void memctl_close(struct memctl *core)
 {
     if (!core)
         return;
-    if (core->source->ops)
-        core->source->ops->destroy(core->source);
+    memctl_pool_destroy(core->pool);
     if (core->catalog)
         memctl_catalog_close(core->catalog);
     else
@@ -124,27 +92,23 @@ void memctl_close(struct memctl *core)
 void memctl_at_fork(struct memctl *core, enum memctl_fork_stage stage)
 {
     memctl_once_at_fork(stage);
-    if (core && core->source->ops)
-        core->source->ops->at_fork(core->source, stage);
+    if (core && core->pool)
+        memctl_pool_at_fork(core->pool, stage);
 }
 
 /* ---- How counts are obtained ---- */
 
 enum memctl_access memctl_access(const struct memctl *core)
 {
-    return core->source->ops ? core->source->ops->route(core->source) : MEMCTL_ACCESS_NONE;
-}
-
-void memctl_locate_broker(const struct memctl_host *host, struct memctl_text *path)
-{
-    memctl_broker_path(host, path);
+    return core->pool ? memctl_pool_access(core->pool) : MEMCTL_ACCESS_NONE;
 }
 
 bool memctl_find_obstacle(const struct memctl *core, struct memctl_text *cause,
                           struct memctl_text *remedy)
 {
-    if (!memctl_sharing_obstacle(core->machine, cause))
+    if (!core->pool || memctl_pool_check_borrowing(core->pool) == MEMCTL_OK)
         return false;
+    memctl_text_add(cause, "%s", memctl_reason());
     memctl_text_add(remedy, MEMCTL_SHARING_REMEDY);
     return true;
 }
@@ -152,5 +116,8 @@ bool memctl_find_obstacle(const struct memctl *core, struct memctl_text *cause,
 int memctl_probe_room(const struct memctl *core, size_t box, const struct memctl_request *request,
                       enum memctl_room *room)
 {
-    return memctl_source_probe_room(core->source, &core->machine->boxes[box], request, room);
+    struct memctl_needs needs;
+
+    memctl_request_needs(request, core->machine->boxes[box].kind, &needs);
+    return memctl_pool_find_room(core->pool, &core->machine->boxes[box], &needs, room);
 }

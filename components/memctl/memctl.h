@@ -229,6 +229,9 @@ void memctl_set_stop(struct memctl_set *set);
 /* Returns whether the set is started and still counts, so that a reset can mend a lost count. */
 bool memctl_set_is_counting(const struct memctl_set *set);
 
+/* Returns whether a running set has counters of its own, though the broker would now share some. */
+bool memctl_set_could_lease(const struct memctl_set *set);
+
 /* A sum has the highest state among its terms. */
 enum memctl_state {
     MEMCTL_VALUE_COUNTED,

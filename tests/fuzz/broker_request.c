@@ -2,6 +2,7 @@
 /* What a client sends to papi_memctld.  Each input is tried on every planning target. */
 #include <string.h>
 
+#include "backend/lease/client.h"
 #include "fuzz_targets.h"
 #include "request.h"
 
@@ -16,64 +17,43 @@ static const char *flaw_of_counter(const struct memctl_kind *kind, const uint64_
     return NULL;
 }
 
-static size_t spell_v1(const struct order *order, struct memctl_v1_request *again)
+static const char *flaw_of_row(const struct memctl_machine *machine, const struct order_row *row)
 {
-    const struct wanted_group *wanted = order->groups;
-    struct memctl_v2_group group;
-
-    memctl_broker_describe(wanted->box, &wanted->pass, wanted->is_pinned, &group);
-    *again = (struct memctl_v1_request){{MEMCTL_BROKER_MAGIC, MEMCTL_BROKER_V1}, .box = group.box};
-    for (size_t i = 0; i < wanted->pass.n_counters; i++) {
-        again->counters[i].config = group.counters[i][0];
-        again->counters[i].config1 = group.counters[i][1];
-    }
-    return sizeof(*again);
-}
-
-static size_t spell_v2(const struct order *order, struct memctl_v2_request *again)
-{
-    again->header = (struct memctl_broker_header){MEMCTL_BROKER_MAGIC, MEMCTL_BROKER_V2};
-    again->action = order->action;
-    again->n_groups = (uint32_t)order->n_groups;
-    for (size_t i = 0; i < order->n_groups; i++)
-        memctl_broker_describe(order->groups[i].box, &order->groups[i].pass,
-                               order->groups[i].is_pinned, &again->groups[i]);
-    return memctl_v2_request_size(order->n_groups);
-}
-
-static const char *flaw_of_group(const struct memctl_machine *machine,
-                                 const struct wanted_group *wanted)
-{
-    if (wanted->box < machine->boxes || wanted->box >= machine->boxes + machine->n_boxes)
+    if (row->box < machine->boxes || row->box >= machine->boxes + machine->n_boxes)
         return "the box is not the machine's";
-    if (wanted->pass.n_counters < 1 || wanted->pass.n_counters > MEMCTL_BROKER_COUNTERS)
+    if (row->pass.n_counters < 1 || row->pass.n_counters > MEMCTL_MAX_COUNTERS)
         return "the number of counters is wrong";
-    for (size_t i = 0; i < wanted->pass.n_counters; i++)
+    for (size_t i = 0; i < row->pass.n_counters; i++)
         fuzz_require_no(
-            flaw_of_counter(&machine->kinds[wanted->box->kind], wanted->pass.counters[i].words));
-    return NULL;
+            flaw_of_counter(&machine->kinds[row->box->kind], row->pass.counters[i].words));
+    return memctl_pass_covers(&row->pass, &row->needs) ? NULL : "a need has no counter";
 }
 
-/* An order has one spelling, so it must give back the very bytes that it came from. */
+/* An order must give back the very bytes that it came from, but for routes that it has no use for.
+ */
 static const char *flaw_of(const struct memctl_machine *machine, const struct order *order,
                            const uint8_t *data, size_t size)
 {
-    static union {
-        struct memctl_v1_request v1;
-        struct memctl_v2_request v2;
-    } again;
+    static struct memctl_call again;
 
-    if (order->n_groups < 1 || order->n_groups > MEMCTL_BROKER_GROUPS)
-        return "the number of groups is wrong";
-    for (size_t i = 0; i < order->n_groups; i++)
-        fuzz_require_no(flaw_of_group(machine, &order->groups[i]));
+    if (order->n_rows > MEMCTL_BROKER_ROWS || size != memctl_request_size(order->n_rows))
+        return "the number of rows is wrong";
+    if (order->action == MEMCTL_ACTION_PROBE)
+        return NULL;
+    memcpy(&again.request, data, size);
+    again.request.header =
+        (struct memctl_broker_header){MEMCTL_BROKER_MAGIC, MEMCTL_BROKER_VERSION};
+    again.request.action = order->action;
+    again.request.n_rows = 0;
+    for (size_t i = 0; i < order->n_rows; i++) {
+        const struct order_row *row = &order->rows[i];
+        const uint16_t routed = again.request.rows[i].routed;
 
-    const size_t length = order->version == MEMCTL_BROKER_V1 ? spell_v1(order, &again.v1)
-                                                             : spell_v2(order, &again.v2);
-
-    return size == length && memcmp(&again, data, size) == 0
-               ? NULL
-               : "the order is not what was asked for";
+        fuzz_require_no(flaw_of_row(machine, row));
+        memctl_call_add_row(&again, row->box, &row->needs, row->is_pinned);
+        again.request.rows[i].routed = routed;
+    }
+    return memcmp(&again.request, data, size) == 0 ? NULL : "the order is not what was asked for";
 }
 
 /* A refusal goes into the log. */

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* Register maps.  One that is accepted may name no bit that is known to have another use. */
-#include "source/mmio/map.h"
+#include "backend/mmio/map.h"
 #include "fuzz_targets.h"
 
 extern const struct memctl_controller memctl_cpc925;

@@ -8,7 +8,6 @@ use Lab        qw(boot relay_tap quote is_test_all);
 use Test::More;
 
 my $requests = 'build/tests/programs/broker_requests /tmp/main.sock';
-my $leases   = 'build/tests/programs/broker_leases';
 my $users    = 'PAPI_MEMCTL_SOCKET=/tmp/main.sock build/tests/programs/broker_users';
 my $TYPES    = '/sys/bus/event_source/devices';
 my $PERFMON  = 'CapInh: 0+; CapPrm: 0+4000000000; CapEff: 0+4000000000; CapAmb: 0+; NoNewPrivs: 1';
@@ -26,17 +25,20 @@ sub check ($name, $command, $pattern = undef) {
 ## no critic (RequireInterpolationOfMetachars)
 my $capabilities = 'status_of $(pid_of least) CapInh CapPrm CapEff CapAmb NoNewPrivs';
 my $trace        = 'strace -o /dev/stdout $counts reads | sed -n "/^getppid/,/^getppid/s/(.*//p" | uniq -c';
+my $served       = 'build/tests/programs/without_bpf strace -o /dev/stdout $counts reads'
+  . ' | sed -n "/^getppid/,/^getppid/s/(.*//p" | grep -vc getppid';
 
 for my $level (3, 2) {
     my $least = $level == 3 ? 'CAP_SYS_ADMIN' : 'CAP_PERFMON';
     check("at $level, root's broker starts, whatever PAPI_MEMCTL_TARGET says",
         "paranoid $level; PAPI_MEMCTL_TARGET=nhmex start main",
-        qr/of Sandy Bridge-EP with $least( and CAP_BPF)?, through BPF programs.*, at \S+ for group 65534$/);
+        qr/of Sandy Bridge-EP with $least( and CAP_BPF)?, with BPF programs, at \S+ for group 65534$/);
     check('without it there is no counting', 'through absent $counts start READS',
         qr/permission.*perf_event_paranoid is $level.*not listening at \S+absent.sock.*enable --now papi-memctld.socket' and join the group papi-memctl$/);
     check("exact counts at $level", 'through main $counts exact');
     check('a read is one system call for each socket', 'through main bash -c ' . quote($trace),
         qr/\A *1 getppid\n *20 bpf\n *1 getppid\n\z/);
+    check('and at most three without BPF', 'through main bash -c ' . quote($served), qr/\A(2\d|30)\n\z/);
     check('a user outside the group is refused',
         'PAPI_MEMCTL_SOCKET=/tmp/main.sock setpriv --reuid=nobody --regid=users --clear-groups $counts start READS',
         qr/permission.*may not connect to papi_memctld.*join the group papi-memctl/);
@@ -55,21 +57,20 @@ for my $level (3, 2) {
     check('it removes its socket when it is stopped', 'stop main; ls /tmp/*.sock || echo gone', qr/\Agone/);
 }
 
-check('without a broker, root reads each group', $trace, qr/\A *1 getppid\n *70 read\n *1 getppid\n\z/);
-check('and its trace says so once, with no failure',
-    'PAPI_MEMCTL_DEBUG=1 $counts exact 2>&1 | grep -E "broker|papi_memctld|fails"',
-    qr/\A[^\n]*no broker serves a lease, so the counters are opened directly[^\n]*\n\z/);
+check('without a broker, root reads each group', $trace =~ s/uniq/sort | uniq/r,
+    qr/\A *2 getppid\n *10 ioctl\n *70 read\n\z/);
+check('and its trace shows no failure', 'PAPI_MEMCTL_DEBUG=1 $counts exact 2>&1 | grep -E "opened|fails"',
+    qr/\A(.*opened.*\n)+\z/);
 check('and it never calls bpf, for which a filter may kill it',
     'strace -qq -o /dev/stdout -e trace=bpf $counts start READS', qr/\Acounting\n\z/);
 check('with one, it takes a lease', "export PAPI_MEMCTL_SOCKET=/tmp/main.sock; $trace", qr/^ *20 bpf$/m);
-check('what the holder of a lease can do',     "$leases /tmp/main.sock");
-check('users without BPF have groups of their own', "$users apart");
+check('what a lease allows',                   "$requests lease");
+check('what its program allows',               "$requests program");
 check('a connection that a tool is looking at', "$users inspected");
-check('a client of version 1 counts',          "$requests count");
 check('descriptors, pauses and sharing',       'through main $counts life');
 check('multiplexing',                          'through main $counts multiplex');
-check('what the holder of a descriptor can do', "$requests holder");
-check('silent clients, and the limit on connections', "$requests limits");
+check('the limits on connections and counters',
+    "start_with +perfmon plain >&2; ${\ $requests =~ s/main/plain/r } limits; stop plain");
 check('mock brokers', 'through main build/tests/programs/broker_mocks');
 check('100 clients in a row', 'footprint main >/tmp/before && through main $counts row');
 check('leave no descriptor, counter or memory', 'cat /tmp/before; footprint main', qr/\A(VmData: .*\n)\1\z/);
@@ -88,27 +89,25 @@ check('a second broker leaves the first its socket',
 check('and no broker replaces a file', 'echo kept >/tmp/file.sock; start file; cat /tmp/file.sock',
     qr/Address already in use\nkept/);
 
-# At least 7 requests for the probe and 2 for the starts: 7 more than may come at once, at 2 a second.
-check('over the rate, counts are exact', 'start slow --rate 2 >&2; a=$EPOCHREALTIME; '
+# Three connections, for the probe and two starts, at one a second.
+check('over the rate, counts are exact', 'start slow --rate 1 >&2; a=$EPOCHREALTIME; '
       . 'through slow $counts exact && echo $((${EPOCHREALTIME/.} - ${a/.})) >/tmp/microseconds');
-check('but come later', '(($(</tmp/microseconds) >= 3250000)) && echo slowed', qr/slowed/);
+check('but come later', '(($(</tmp/microseconds) >= 1900000)) && echo slowed', qr/slowed/);
+check('reads are not throttled', 'through slow bash -c ' . quote($served), qr/\A(2\d|30)\n\z/);
 
 check('a PMU whose type number has changed is looked up again',
     "mount --bind $TYPES/uncore_imc_1/type $TYPES/uncore_imc_0/type && start stale >&2 && "
       . "umount $TYPES/uncore_imc_0/type && through stale \$counts once");
-for ([KILL => '+perfmon'], [KILL => '+perfmon,+bpf'], [TERM => '+perfmon,+bpf'], [TERM => '+perfmon']) {
-    my ($signal, $given) = @{$_};
-    check("a broker with $given that gets $signal",
-        "start_with $given doomed >&2; PAPI_MEMCTL_SOCKET=/tmp/doomed.sock "
-          . 'setpriv --reuid=500 --regid=nogroup --clear-groups $counts outlive '
-          . qq{"kill -$signal \$(pid_of doomed); while kill -0 \$(pid_of doomed); do sleep 0.1; done" & wait});
+for (['+perfmon', 'killed'], ['+perfmon,+bpf', 'killed'], ['+perfmon,+bpf', 'terminated served']) {
+    my ($given, $scenario) = @{$_};
+    my $start = "start_with $given doomed >&2";
+    check("a broker with $given that is $scenario",
+        "$start; RESTART='bash -c \". tests/lib/broker.sh; $start\"' PAPI_MEMCTL_SOCKET=/tmp/doomed.sock "
+          . "build/tests/programs/broker_users $scenario; stop doomed");
 }
 check('those leave no counter behind', 'eventually has_no_counters && echo free', qr/free/);
 check('a broker that comes late', '{ eventually test -e /tmp/come; start late; } >&2 & '
       . q{through late $counts latecomer 'touch /tmp/come; until test -s /tmp/late.log; do sleep 0.1; done'});
-check('--no-descriptors serves programs', 'start strict --no-descriptors >&2; through strict $counts exact');
-check('and nothing else', "$leases /tmp/strict.sock strict");
-check('and does not start without them', 'start_with +perfmon least --no-descriptors', qr/needs BPF programs/);
 check('a broker takes over the socket of a killed one',
     'start doomed; kill -9 $!; wait; test -S /tmp/doomed.sock && start doomed && through doomed $counts start READS', qr/^counting/m);
 ## use critic
@@ -126,7 +125,7 @@ sub run_checks ($linux) {
     return;
 }
 
-# Only on 6.1 can programs serve multiplexed sets. The broker's other tests run on 6.12.
+# The broker's other tests run on 6.12.
 run_checks($_) for '6.1', is_test_all() ? '6.12' : ();
 
 done_testing();

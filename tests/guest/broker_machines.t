@@ -41,7 +41,7 @@ my $zen    = boot('zen4', { SOCKETS => 3 }, with_functions(
     traced => 'launch traced strace -o /tmp/calls systemd-socket-activate --seqpacket -l /tmp/traced.sock $daemon >&2;'
       . ' eventually test -S /tmp/traced.sock; chmod 666 /tmp/traced.sock; through traced $counts exact >&2 &&'
       . ' kill $(</proc/$!/task/$!/children) && wait && tac /tmp/calls | sed -n "s/(.*//p; /^execve/q" | sort -u',
-    large  => 'start main >&2; PAPI_MEMCTL_SOCKET=/tmp/main.sock build/tests/programs/broker_users large',
+    large  => 'start main >&2; PAPI_MEMCTL_SOCKET=/tmp/main.sock build/tests/programs/broker_users three served',
     stream => 'systemd-socket-activate -l /tmp/stream.sock $daemon & eventually test -S /tmp/stream.sock;'
       . ' eventually perl -MSocket -e \'socket S, AF_UNIX, SOCK_STREAM, 0;'
       . ' exit !connect S, pack_sockaddr_un shift\' /tmp/stream.sock; wait $!',
@@ -50,7 +50,7 @@ my $zen    = boot('zen4', { SOCKETS => 3 }, with_functions(
 is($zen->{off}{stdout},    "disabled\n",             'a first boot leaves the broker off');
 is($zen->{enable}{stdout}, "660 root papi-memctl\n", 'enabling it makes the group and the socket')
   or diag $zen->{enable}{stderr};
-relay_tap('more boxes than one lease of descriptors holds', $zen->{large});
+relay_tap('three users whom the broker reads for', $zen->{large});
 relay_tap('36 channels, through the broker that systemd starts for a member', $zen->{exact});
 like($zen->{status}{stdout}, qr/^Uid: [1-9].*; CapPrm: 0+200000; Seccomp: 2;/,
     'it is not root, has one capability, and its system calls are filtered');

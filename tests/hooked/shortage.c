@@ -121,14 +121,14 @@ static void set_of_two_passes(void)
 
 static void sweep(void (*run)(void), const char *name)
 {
-    const int descriptors = descriptors_of_sets();
+    const int descriptors = open_descriptors();
 
     n_errors = n_wrong = 0;
     for (position = 1;; position++) {
         hooks = (struct hooks){.countdown = position};
         run();
         hooks.countdown = 0;
-        expect(descriptors_of_sets() == descriptors, "a descriptor leaked");
+        expect(open_descriptors() == descriptors, "a descriptor leaked");
         if (!hooks.failed)
             break;
     }

@@ -25,7 +25,7 @@ sub verify ($extra) {
 is_deeply([verify(q{})], [0], 'systemd-analyze verify accepts the units without a remark');
 like(join("\n", verify("Misspelt=yes\n")), qr/Misspelt/, 'and would have made one');
 
-like(run_ok('--version', $daemon, '--version')->{out}, qr/protocol versions 1 and 2$/, 'names the protocol');
+like(run_ok('--version', $daemon, '--version')->{out}, qr/protocol version 3$/, 'names the protocol');
 
 my $page    = root('docs/man/papi_memctld.8');
 my $manual  = run_ok('the manual page', qw(groff -man -ww -Tascii -P-cbou), $page);

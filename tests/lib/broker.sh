@@ -61,7 +61,7 @@ status_of() {
 # Each counter that is open anywhere holds the driver once.
 has_no_counters() { [[ $(</sys/module/intel_uncore/refcnt) == 0 ]]; }
 
-# Its own are the standard three, the listener, and those for signals and for leases.
+# Its own are the standard three, the listener, and those for signals and for epoll.
 has_no_clients() {
     local fds=("/proc/$1/fd/"*)
     ((${#fds[@]} == 6))
@@ -71,6 +71,15 @@ has_no_clients() {
 footprint() {
     eventually has_no_clients "$(pid_of "$1")" && eventually has_no_counters &&
         status_of "$(pid_of "$1")" VmData
+}
+
+# count_registers: has the kernel count the driver's reads of a register, for the program crowd.
+count_registers() {
+    local tracing=/sys/kernel/tracing function=uncore_perf_event_update
+    [[ -e $tracing/kprobe_events ]] || mount -t tracefs none $tracing
+    ! grep -q ^amd_ /proc/modules || function=amd_uncore:amd_uncore_umc_read
+    echo "p:registers $function" >>$tracing/kprobe_events
+    echo 1 >$tracing/events/kprobes/registers/enable
 }
 
 # Starts the guest's own systemd in a namespace, with the shipped units and no others.

@@ -149,21 +149,6 @@ static inline int open_descriptors(void)
     return n;
 }
 
-/* Those apart from the lock on the registry, which lasts from the first start to the shutdown. */
-static inline int descriptors_of_sets(void)
-{
-    int n = open_descriptors();
-
-    for (int fd = MEMCTL_FDS; fd < 1024; fd++) {
-        char path[64];
-        char target[64] = "";
-
-        snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
-        n -= readlink(path, target, sizeof target - 1) > 0 && strstr(target, "/papi-memctl.");
-    }
-    return n;
-}
-
 /* The next descriptor above `fd` that is a perf event, or -1. */
 static inline int next_counter_descriptor(int fd)
 {

@@ -2,7 +2,7 @@
 /*
  * Counting through PAPI in a guest, by whichever route the process has.
  * usage: broker_counts exact|life|multiplex|reads|once|row|crowd|start EVENT
- *        broker_counts outlive|latecomer COMMAND
+ *        broker_counts latecomer COMMAND
  */
 #include <errno.h>
 #include <pthread.h>
@@ -90,7 +90,7 @@ static void check_descriptor_limit(int set)
 
     close(lowest);
     getrlimit(RLIMIT_NOFILE, &usual);
-    /* The socket takes one, and the program two. */
+    /* The socket takes one, and the shared memory two. */
     for (int room = 0; room < 3; room++) {
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){(rlim_t)(lowest + room), usual.rlim_max});
 
@@ -147,6 +147,19 @@ static void check_fork(int set)
     tap_is_int(value, reads, "and leaves the parent's count alone");
 }
 
+static void check_disabling(int set)
+{
+    long long value = 0;
+
+    EVENTSET_MUST(PAPI_start(set));
+    prctl(PR_TASK_PERF_EVENTS_DISABLE);
+
+    const long long reads = inject(LAB_ALL, LAB_ALL);
+
+    EVENTSET_MUST(PAPI_stop(set, &value));
+    tap_is_int(value, reads, "PR_TASK_PERF_EVENTS_DISABLE does not reach the broker's counters");
+}
+
 /* On a machine with seven channels. */
 static void check_life(void)
 {
@@ -167,6 +180,7 @@ static void check_life(void)
         wrong += miscount(set, LAB_ALL, LAB_ALL) != 0;
     }
     tap_is_int(wrong, 0, "a start after a pause counts exactly");
+    check_disabling(set);
     check_closed_descriptors(set);
     check_fork(set);
     check_sharing(set);
@@ -260,26 +274,6 @@ static void check_crowd(void)
     tap_is_int(served, 200, "200 processes probe at once");
 }
 
-/* Runs the command while a set counts. */
-static void check_outlive(const char *command)
-{
-    const int set = set_of("READS");
-    long long value = 0;
-
-    EVENTSET_MUST(PAPI_start(set));
-
-    long long reads = inject(LAB_ALL, LAB_ALL);
-
-    prctl(PR_TASK_PERF_EVENTS_DISABLE);
-    tap_is_int(system(command), 0, "the broker is killed"); /* NOLINT(cert-env33-c) */
-    reads += inject(LAB_ALL, LAB_ALL);
-    EVENTSET_MUST(PAPI_stop(set, &value));
-    tap_is_int(value, reads, "a running set notices neither that nor PR_TASK_PERF_EVENTS_DISABLE");
-    usleep(120000);
-    tap_is_int(PAPI_start(set), PAPI_EPERM, "a later start is refused");
-    tap_contains(papi_memctl_last_error(), "papi_memctld is not listening", "with the cause");
-}
-
 /* Runs the command, which starts the broker, after the first use. */
 static void check_latecomer(const char *command)
 {
@@ -315,8 +309,6 @@ int main(int argc, char **argv)
     EVENTSET_MUST(PAPI_thread_init(pthread_self));
     if (argc == 3 && strcmp(argv[1], "start") == 0)
         return report_start(argv[2]);
-    if (argc == 3 && strcmp(argv[1], "outlive") == 0)
-        check_outlive(argv[2]);
     if (argc == 3 && strcmp(argv[1], "latecomer") == 0)
         check_latecomer(argv[2]);
     for (size_t i = 0; argc == 2 && i < sizeof(checks) / sizeof(checks[0]); i++)

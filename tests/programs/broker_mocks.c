@@ -10,7 +10,7 @@
 #include <sys/mman.h>
 #include <sys/time.h>
 
-#include "source/broker/protocol.h"
+#include "protocol/protocol.h"
 #include "broker_checks.h"
 #include "eventset.h"
 #include "tap.h"
@@ -19,7 +19,8 @@
 #define NONSENSE "is not one of papi_memctld's"
 
 enum {
-    WHOLE = sizeof(struct memctl_v2_reply),
+    REFUSAL = offsetof(struct memctl_broker_reply, rows),
+    GRANT = REFUSAL + sizeof(struct memctl_row_answer),
     MOST_FDS = 250
 };
 
@@ -29,7 +30,6 @@ enum manner {
     HANGS,
     HANGS_UP,
     DIES,
-    SPEAKS_V1,       /* it refuses version 2, and passes version 1 on to the real broker */
     BUSY_THEN_LEAVES /* the next connection goes to the real broker */
 };
 
@@ -38,69 +38,37 @@ struct mock {
     const char *reason; /* part of the one expected */
     size_t length;
     size_t n_fds;
-    uint32_t verdict;
+    int status;
     int other_version;
     int other_magic;
     char filling;
     enum manner manner;
-    uint32_t program;
-    uint32_t extra_groups;
-    uint8_t position;
+    uint32_t culprit;
 };
 
 static char real_socket[100];
 
 static void send_reply(int fd, const struct mock *mock)
 {
-    struct memctl_v2_reply replies[2] = {{
-        .common = {{MEMCTL_BROKER_MAGIC + mock->other_magic,
-                    MEMCTL_BROKER_V2 + mock->other_version},
-                   mock->verdict,
-                   "no \033[2J"},
-        .program = mock->program,
-        .n_groups = 1 + mock->extra_groups,
-        .groups = {{.n_fds = 1, .positions = {mock->position}}},
-    }};
-    /* Every descriptor is 0, which is no counter. */
+    struct memctl_broker_reply reply = {
+        {MEMCTL_BROKER_MAGIC + mock->other_magic, MEMCTL_BROKER_VERSION + mock->other_version},
+        mock->status,
+        mock->culprit,
+        .reason = "no \033[2J",
+    };
+    /* Every descriptor is 0, which is no shared memory. */
     _Alignas(struct cmsghdr) char control[CMSG_SPACE(MOST_FDS * sizeof(int))] = {0};
     const struct cmsghdr rights = {CMSG_LEN(mock->n_fds * sizeof(int)), SOL_SOCKET, SCM_RIGHTS};
-    struct iovec data = {replies, mock->length};
+    struct iovec data = {&reply, mock->length};
     const struct msghdr message = {.msg_iov = &data,
                                    .msg_iovlen = 1,
                                    .msg_control = control,
                                    .msg_controllen = mock->n_fds ? rights.cmsg_len : 0};
 
     if (mock->filling)
-        memset(replies[0].common.reason, mock->filling, sizeof(replies[0].common.reason));
+        memset(reply.reason, mock->filling, sizeof(reply.reason));
     memcpy(control, &rights, sizeof(rights));
     sendmsg(fd, &message, MSG_NOSIGNAL);
-}
-
-/* A broker of version 1 reads 201 bytes, and answers any other version with a refusal in its own.
- */
-static void speak_v1(int fd)
-{
-    const struct sockaddr_un address = address_of(real_socket);
-    const int real = socket(AF_UNIX, SOCK_SEQPACKET, 0);
-    struct memctl_v1_request requests[2];
-    struct memctl_v1_reply reply = {{MEMCTL_BROKER_MAGIC, MEMCTL_BROKER_V1},
-                                    MEMCTL_VERDICT_REFUSED,
-                                    "the request is of protocol version 2, not 1"};
-    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
-    struct iovec data = {&reply, sizeof(reply)};
-    struct msghdr message = {.msg_iov = &data, .msg_iovlen = 1, .msg_control = control};
-    int counter = -1;
-
-    if (recv(fd, requests, sizeof(*requests) + 1, 0) == sizeof(*requests) &&
-        connect(real, (const struct sockaddr *)&address, sizeof(address)) == 0) {
-        message.msg_controllen = sizeof(control);
-        send(real, requests, sizeof(*requests), 0);
-        if (recvmsg(real, &message, 0) > 0 && message.msg_controllen > 0)
-            memcpy(&counter, control + CMSG_LEN(0), sizeof(counter));
-    }
-    sendmsg(fd, &message, MSG_NOSIGNAL);
-    close(counter);
-    close(real);
 }
 
 static _Noreturn void play(int listener, const struct mock *mock)
@@ -116,9 +84,7 @@ static _Noreturn void play(int listener, const struct mock *mock)
         if (mock->manner == BUSY_THEN_LEAVES &&
             (unlink(MOCK_SOCKET) != 0 || symlink(real_socket, MOCK_SOCKET) != 0))
             lab_abort(MOCK_SOCKET);
-        if (mock->manner == SPEAKS_V1)
-            speak_v1(fd);
-        else if (mock->manner != HANGS_UP)
+        if (mock->manner != HANGS_UP)
             send_reply(fd, mock);
         close(fd);
     }
@@ -187,7 +153,7 @@ static void check_probe(const struct mock *mock)
 static void check_busy(int set)
 {
     const struct mock busy = {
-        .length = WHOLE, .n_fds = 1, .verdict = MEMCTL_VERDICT_BUSY, .manner = BUSY_THEN_LEAVES};
+        .length = REFUSAL, .n_fds = 1, .status = MEMCTL_BUSY, .manner = BUSY_THEN_LEAVES};
     const pid_t pid = start_mock(&busy);
     const int before = count_descriptors().open;
 
@@ -197,59 +163,62 @@ static void check_busy(int set)
     end_mock(pid);
 }
 
-static void check_v1(void)
-{
-    const pid_t pid = start_mock(&(struct mock){.manner = SPEAKS_V1});
-    const pid_t child = fork();
-    int status = -1;
-
-    if (child == 0) {
-        long long value = 0;
-
-        PAPI_shutdown();
-        eventset_init();
-
-        const int set = eventset_new();
-
-        EVENTSET_MUST(eventset_add(set, "READS"));
-        EVENTSET_MUST(PAPI_start(set));
-        lab_ctl("traffic 1000 0");
-        EVENTSET_MUST(PAPI_stop(set, &value));
-        _exit(value != 7 * 1000LL);
-    }
-    waitpid(child, &status, 0);
-    tap_is_int(status, 0, "a broker that speaks only version 1 gives exact counts");
-    end_mock(pid);
-}
-
 static atomic_bool has_start_returned;
 
 static void *start_and_wait(void *unused)
 {
     const int set = eventset_new();
 
-    EVENTSET_MUST(eventset_add(set, "WRITES"));
-    PAPI_start(set);
+    if (eventset_add(set, "WRITES") == PAPI_OK)
+        PAPI_start(set);
     has_start_returned = true;
     return unused;
 }
 
-/* The broker is this thread, which takes the request and gives no answer until it has finished. */
-static void check_others_go_on(int set)
+/* The broker is this thread, which takes the other thread's request and gives no answer. */
+static int hold_up(pthread_t *starter)
 {
     const struct sockaddr_un address = address_of(MOCK_SOCKET);
     const int listener = socket(AF_UNIX, SOCK_SEQPACKET, 0);
+
+    unlink(MOCK_SOCKET);
+    if (bind(listener, (const struct sockaddr *)&address, sizeof(address)) != 0 ||
+        listen(listener, 1) != 0 || pthread_create(starter, NULL, start_and_wait, NULL) != 0)
+        lab_abort(MOCK_SOCKET);
+
+    const int fd = accept(listener, NULL, NULL);
+
+    close(listener);
+    return fd;
+}
+
+static void check_first_use_and_fork(void)
+{
+    if (fork() == 0) {
+        pthread_t starter;
+
+        PAPI_shutdown();
+        eventset_init();
+        EVENTSET_MUST(PAPI_thread_init(pthread_self));
+        hold_up(&starter);
+        if (fork() == 0)
+            _exit(0);
+        usleep(100000);
+        _exit(!child_succeeds() || has_start_returned);
+    }
+    tap_ok(child_succeeds(),
+           "a fork does not wait for another thread's first use of a hung broker");
+}
+
+static void check_others_go_on(int set)
+{
     pthread_t starter;
 
     setenv("PAPI_MEMCTL_SOCKET", real_socket, 1);
     EVENTSET_MUST(PAPI_start(set));
     setenv("PAPI_MEMCTL_SOCKET", MOCK_SOCKET, 1);
-    unlink(MOCK_SOCKET);
-    if (bind(listener, (const struct sockaddr *)&address, sizeof(address)) != 0 ||
-        listen(listener, 1) != 0 || pthread_create(&starter, NULL, start_and_wait, NULL) != 0)
-        lab_abort(MOCK_SOCKET);
 
-    const int fd = accept(listener, NULL, NULL);
+    const int fd = hold_up(&starter);
 
     if (fork() == 0)
         _exit(0);
@@ -258,7 +227,6 @@ static void check_others_go_on(int set)
     usleep(100000);
     tap_ok(!has_start_returned, "without waiting for that start");
     close(fd);
-    close(listener);
     pthread_join(starter, NULL);
 }
 
@@ -280,7 +248,6 @@ static void check_hung(int set)
     setitimer(ITIMER_REAL, &(struct itimerval){{0, 0}, {0, 0}}, NULL);
     tap_ok(seconds_now() - start >= 10, "the wait lasts through signals");
     tap_ok(seconds_now() - start < 7 * 10, "and is not repeated for each of seven boxes");
-    check_probe(&hung);
     sleep(2); /* for so long, the component takes the broker to be hung still */
     setenv("PAPI_MEMCTL_SOCKET", real_socket, 1);
     tap_is_int(PAPI_start(set), PAPI_OK, "a broker that is back is used again");
@@ -289,26 +256,24 @@ static void check_hung(int set)
 int main(void)
 {
     static const struct mock mocks[] = {
-        {"is of another version", "speaks protocol version 3, and this library version 2", 8, 1,
-         .other_version = 1},
+        {"is of the last release", "speaks protocol version 2, and this library version 3", 3080,
+         .other_version = -1},
         {"dies", "hung up without an answer", .manner = DIES},
         {"hangs up at once", "hung up without an answer", .manner = HANGS_UP},
         {"sends a descriptor and no bytes", "hung up without an answer", 0, .n_fds = 1},
-        {"refuses unasked", "refuses: no ?[2J", WHOLE, .verdict = MEMCTL_VERDICT_REFUSED,
+        {"refuses unasked", "refuses: no ?[2J", REFUSAL, .status = MEMCTL_DENIED,
          .manner = ANSWERS_UNASKED},
-        {"fails, and sends descriptors", "itself failed", WHOLE, 3,
-         .verdict = MEMCTL_VERDICT_FAILED},
-        {"is some other program", NONSENSE, WHOLE, 1, .other_magic = 1},
-        {"cuts its reply short", NONSENSE, WHOLE - 1, .verdict = MEMCTL_VERDICT_REFUSED},
-        {"says too much", NONSENSE, WHOLE + 1, .verdict = MEMCTL_VERDICT_REFUSED},
-        {"does not end its reason", NONSENSE, WHOLE, 0, MEMCTL_VERDICT_REFUSED, .filling = 'x'},
-        {"has an unknown verdict", NONSENSE, WHOLE, 1, .verdict = 99},
-        {"grants nothing", NONSENSE, WHOLE, .n_fds = 0},
-        {"grants what is no counter", NONSENSE, WHOLE, .n_fds = 1},
-        {"grants more than a reply holds", NONSENSE, WHOLE, .n_fds = MOST_FDS},
-        {"grants what is no program", NONSENSE, WHOLE, 2, .program = 1},
-        {"grants more groups than were wanted", NONSENSE, WHOLE, 1, .extra_groups = 1},
-        {"places a counter outside its group", NONSENSE, WHOLE, 1, .position = 200},
+        {"fails, and sends descriptors", "itself failed", REFUSAL, 3, .status = MEMCTL_SYSTEM},
+        {"is some other program", NONSENSE, GRANT, 1, .other_magic = 1},
+        {"cuts its reply short", NONSENSE, REFUSAL - 1, .status = MEMCTL_DENIED},
+        {"says too much", NONSENSE, REFUSAL + 1, .status = MEMCTL_DENIED},
+        {"does not end its reason", NONSENSE, REFUSAL, 0, MEMCTL_DENIED, .filling = 'x'},
+        {"has an unknown status", "refuses", REFUSAL, 1, .status = 99},
+        {"blames a row that was not wanted", NONSENSE, REFUSAL, 0, MEMCTL_DENIED, .culprit = 1},
+        {"grants nothing", NONSENSE, GRANT, .n_fds = 0},
+        {"grants what is no shared memory", NONSENSE, GRANT, .n_fds = 2},
+        {"grants more than a reply holds", NONSENSE, GRANT, .n_fds = MOST_FDS},
+        {"grants more rows than were wanted", NONSENSE, 2 * GRANT - REFUSAL, .n_fds = 2},
     };
     const char *real = getenv("PAPI_MEMCTL_SOCKET");
 
@@ -327,7 +292,7 @@ int main(void)
         check_start(one, &mocks[i]);
     check_probe(&mocks[0]);
     check_probe(&mocks[1]);
-    check_v1();
+    check_first_use_and_fork();
     check_busy(one);
     check_others_go_on(one);
     eventset_free(one);

@@ -1,240 +1,27 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /*
- * Processes of several users count through papi_memctld at once.  It starts as root, and tells each
- * of its children when to make a call.
- * usage: broker_users together|mixed|crowd|apart|hotplug|evicted|inspected|large|own
+ * Processes of several users count through papi_memctld at once.
+ * usage: broker_users SCENARIO [served]; with "served", no user may call bpf.
  */
-#include <errno.h>
 #include <glob.h>
-#include <linux/filter.h>
-#include <linux/perf_event.h>
-#include <linux/seccomp.h>
-#include <signal.h>
-#include <stddef.h>
-#include <sys/ioctl.h>
-#include <sys/prctl.h>
-#include <sys/syscall.h>
 
-#include "broker_checks.h"
-#include "lab_sets.h"
-#include "tap.h"
+#include "jobs.h"
+
+#define OTHER "UNC_M_ACT_COUNT:ALL"
 
 enum {
-    NOGROUP = 65534,
-    ALICE = 1001,
-    BOB = 1002,
     CROWD = 64
 };
 
-enum trait {
-    READS_ONLY = 1,
-    OTHER_EVENTS = 2,
-    MULTIPLEXED = 4,
-    WITHOUT_BPF = 8,   /* as before Linux 5.19 */
-    WITHOUT_LOANS = 16 /* as under Yama */
-};
-
-enum call {
-    START,
-    READ,
-    RESET,
-    STOP,
-    RESET_DESCRIPTORS
-};
-
-struct result {
-    int code;
-    long long values[6];
-    char reason[400];
-};
-
-struct job {
-    pid_t pid;
-    int line;
-    int traits;
-    struct lab_totals at_start;
-};
-
-/* ---- A child ---- */
-
-static void forbid(unsigned int call)
-{
-    struct sock_filter rules[] = {
-        BPF_STMT(BPF_LD | BPF_ABS, offsetof(struct seccomp_data, nr)),
-        BPF_JUMP(BPF_JMP | BPF_JEQ, call, 0, 1),
-        BPF_STMT(BPF_RET, SECCOMP_RET_ERRNO | EPERM),
-        BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW),
-    };
-
-    if (prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){4, rules}) != 0)
-        lab_abort("seccomp");
-}
-
-static int build_set(int traits)
-{
-    eventset_init();
-
-    const int set = eventset_new();
-
-    EVENTSET_MUST(eventset_add(set, traits & OTHER_EVENTS ? "UNC_M_ACT_COUNT:ALL" : "READ_BYTES"));
-    if (traits & MULTIPLEXED) {
-        EVENTSET_MUST(PAPI_multiplex_init());
-        EVENTSET_MUST(PAPI_set_multiplex(set));
-    }
-    if (!(traits & (READS_ONLY | OTHER_EVENTS)))
-        EVENTSET_MUST(eventset_add(set, "WRITE_BYTES"));
-    return set;
-}
-
-/* Returns how many of the process's descriptors were counters. */
-static int reset_descriptors(void)
-{
-    int n = 0;
-
-    for (int fd = 0; fd < 1024; fd++)
-        n += ioctl(fd, PERF_EVENT_IOC_RESET, PERF_IOC_FLAG_GROUP) == 0 &&
-             ioctl(fd, PERF_EVENT_IOC_DISABLE, PERF_IOC_FLAG_GROUP) == 0;
-    return n;
-}
-
-static int perform(int set, enum call call, long long *values)
-{
-    switch (call) {
-    case START:
-        return PAPI_start(set);
-    case READ:
-        return PAPI_read(set, values);
-    case RESET:
-        return PAPI_reset(set);
-    case STOP:
-        return PAPI_stop(set, values);
-    default:
-        return reset_descriptors();
-    }
-}
-
-static _Noreturn void obey(int line, uid_t uid, int traits)
-{
-    enum call call = START;
-
-    if (traits & WITHOUT_BPF)
-        forbid(SYS_bpf);
-    if (traits & WITHOUT_LOANS)
-        forbid(SYS_pidfd_getfd);
-    if (setgid(NOGROUP) != 0 || setuid(uid) != 0 || prctl(PR_SET_DUMPABLE, 1) != 0)
-        lab_abort("setuid");
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-
-    const int set = build_set(traits);
-
-    while (recv(line, &call, sizeof(call), 0) > 0) {
-        struct result result = {.code = 0};
-
-        result.code = perform(set, call, result.values);
-        snprintf(result.reason, sizeof(result.reason), "%s", papi_memctl_last_error());
-        send(line, &result, sizeof(result), 0);
-    }
-    _exit(EXIT_SUCCESS);
-}
-
-/* ---- The parent ---- */
-
-static struct job launch(uid_t uid, int traits)
-{
-    int ends[2];
-
-    fflush(stdout);
-    if (socketpair(AF_UNIX, SOCK_SEQPACKET, 0, ends) != 0)
-        lab_abort("socketpair");
-
-    const pid_t pid = fork();
-
-    if (pid < 0)
-        lab_abort("fork");
-    if (pid == 0)
-        obey(ends[1], uid, traits);
-    close(ends[1]);
-    return (struct job){.pid = pid, .line = ends[0], .traits = traits};
-}
-
-static void end(const struct job *job)
-{
-    kill(job->pid, SIGKILL);
-    waitpid(job->pid, NULL, 0);
-    close(job->line);
-}
-
-static void order(const struct job *job, enum call call)
-{
-    send(job->line, &call, sizeof(call), MSG_NOSIGNAL);
-}
-
-static struct result await(const struct job *job)
-{
-    struct result result = {.code = PAPI_EBUG, .reason = "the process has died"};
-
-    recv(job->line, &result, sizeof(result), 0);
-    return result;
-}
-
-/* Each call is followed by another amount of traffic, so that no two intervals have the same. */
-static struct result call(struct job *job, enum call call)
-{
-    static int n_calls;
-
-    order(job, call);
-
-    const struct result result = await(job);
-
-    if (call == START || call == RESET)
-        job->at_start = lab_totals(LAB_ALL, LAB_ALL);
-    if (call != READ && call != STOP)
-        lab_ctl("traffic %d %d", 1000 + 8 * n_calls, 300 + 4 * n_calls);
-    n_calls++;
-    return result;
-}
-
-static void expect_ok(struct job *job, enum call what, const char *name)
-{
-    const struct result result = call(job, what);
-
-    if (!tap_is_int(result.code, PAPI_OK, "%s", name))
-        tap_note("%s", result.reason);
-}
-
-static void expect_failure(struct job *job, enum call what, int code, const char *reason,
-                           const char *name)
-{
-    const struct result result = call(job, what);
-
-    tap_is_int(result.code, code, "%s", name);
-    tap_contains(result.reason, reason, "with the cause");
-}
-
-static bool is_exact(struct job *job, enum call what)
-{
-    const struct result result = call(job, what);
-    const struct lab_totals now = lab_totals(LAB_ALL, LAB_ALL);
-    const long long reads = 64 * (now.reads - job->at_start.reads);
-    const long long writes =
-        job->traits & READS_ONLY ? 0 : 64 * (now.writes - job->at_start.writes);
-
-    lab_ctl("traffic 12 20");
-    if (result.code == PAPI_OK && result.values[0] == reads && result.values[1] == writes &&
-        reads > 0)
-        return true;
-    tap_note("%lld and %lld for %lld and %lld: %s", result.values[0], result.values[1], reads,
-             writes, result.reason);
-    return false;
-}
+static int usual; /* traits */
 
 /* Reads and writes fill every counter of Granite Rapids. */
 static void check_together(void)
 {
-    struct job agent = launch(0, 0);
-    struct job alice = launch(ALICE, READS_ONLY);
-    struct job bob = launch(BOB, 0);
-    struct job other = launch(BOB, OTHER_EVENTS);
+    struct job agent = launch(0, BYTES, usual);
+    struct job alice = launch(ALICE, "READ_BYTES", usual);
+    struct job bob = launch(BOB, BYTES, usual);
+    struct job other = launch(BOB, OTHER, usual);
 
     expect_ok(&alice, START, "a user counts reads");
     expect_ok(&agent, START, "root's agent then counts reads and writes");
@@ -242,8 +29,7 @@ static void check_together(void)
     earn_time_to_lose();
     tap_ok(is_exact(&alice, READ) && is_exact(&agent, READ) && is_exact(&bob, READ),
            "all are exact");
-    expect_failure(&other, START, PAPI_ECNFLCT, "leaves too few counters",
-                   "other events do not fit");
+    expect_failure(&other, START, PAPI_ECNFLCT, " of uid ", "other events do not fit");
     tap_is_int(call(&bob, RESET_DESCRIPTORS).code, 0, "a user has no descriptor to reset or stop");
     expect_ok(&bob, RESET, "a user resets a set");
     tap_ok(is_exact(&alice, STOP), "the first user stops, and is exact");
@@ -259,23 +45,25 @@ static void check_together(void)
 
 static void check_mixed(void)
 {
-    struct job first = launch(ALICE, WITHOUT_BPF);
-    struct job second = launch(ALICE, WITHOUT_BPF | READS_ONLY);
-    struct job bob = launch(BOB, 0);
-    struct job rotating = launch(BOB, MULTIPLEXED);
-    struct job agent = launch(0, OTHER_EVENTS);
+    struct job alice = launch(ALICE, BYTES, WITHOUT_BPF);
+    struct job bob = launch(BOB, BYTES, 0);
+    struct job carol = launch(CAROL, "READ_BYTES", WITHOUT_BPF);
+    struct job rotating = launch(BOB, BYTES, MULTIPLEXED);
+    struct job agent = launch(0, OTHER, 0);
 
-    expect_ok(&first, START, "a process that cannot run programs starts");
-    expect_ok(&second, START, "and so does another of its user's");
-    expect_failure(&bob, START, PAPI_ECNFLCT,
-                   "uid 1001 leaves too few counters; wait for it to stop, since",
-                   "another user does not get their counters");
+    expect_ok(&alice, START, "a user who cannot run programs starts");
+    expect_ok(&bob, START, "and so does one who can");
+    expect_ok(&carol, START, "and a third");
+    expect_ok(&rotating, START, "and a multiplexed set of the same events");
+    tap_is_int(call(&alice, RESET_DESCRIPTORS).code, 0, "the first has no counter's descriptor");
     earn_time_to_lose();
-    tap_ok(is_exact(&first, STOP), "the first is exact");
-    end(&first);
-    tap_ok(is_exact(&second, STOP), "and the second, after the first has gone");
+    tap_ok(is_exact(&alice, STOP), "and is exact");
+    end(&alice);
+    tap_ok(is_exact(&bob, STOP) && is_exact(&carol, STOP) && is_exact(&rotating, STOP),
+           "so are the others, after the first has gone");
+    sleep_ms(200);
     expect_ok(&rotating, START, "a multiplexed set fills the counters");
-    expect_failure(&agent, START, PAPI_ECNFLCT, "multiplexed set of uid 1002",
+    expect_failure(&agent, START, PAPI_ECNFLCT, "would starve a multiplexed one",
                    "and not even root starves it");
     tap_ok(is_exact(&rotating, STOP), "so it is exact");
 }
@@ -288,7 +76,7 @@ static void check_crowd(uid_t first_uid, uid_t n_uids, int traits)
     int n_exact = 0;
 
     for (uid_t i = 0; i < CROWD; i++)
-        jobs[i] = launch(first_uid + i % n_uids, traits);
+        jobs[i] = launch(first_uid + i % n_uids, BYTES, traits | usual);
     for (int i = 0; i < CROWD; i++)
         order(&jobs[i], START);
     for (int i = 0; i < CROWD; i++) {
@@ -304,39 +92,27 @@ static void check_crowd(uid_t first_uid, uid_t n_uids, int traits)
     tap_is_int(n_exact, CROWD - CROWD / 4, "and those that are not killed are exact");
 }
 
-/* Sandy Bridge-EP has room for two users' reads and writes. */
-static void check_apart(void)
+/* The boxes have four counters, and each of these events takes one. */
+static void check_unwanted(void)
 {
-    struct job alice = launch(ALICE, WITHOUT_BPF);
-    struct job bob = launch(BOB, WITHOUT_BPF);
-    struct job newcomer = launch(BOB, WITHOUT_BPF);
+    struct job alice = launch(ALICE, "UNC_M_ACT_COUNT:ALL UNC_M_PRE_COUNT:ALL " BYTES, usual);
+    struct job agent = launch(0, BYTES, usual);
+    struct job bob = launch(BOB, "UNC_M_PRE_COUNT:RD UNC_M_PRE_COUNT:WR", usual);
+    char holder[64];
 
-    expect_ok(&alice, START, "a user without BPF starts");
-    expect_ok(&bob, START, "and so does another");
-    tap_is_int(call(&bob, RESET_DESCRIPTORS).code, 14, "who resets and stops every descriptor");
-    earn_time_to_lose();
-    tap_ok(is_exact(&alice, READ), "the first is still exact");
-    expect_ok(&newcomer, START, "the second's next process starts");
-    tap_ok(is_exact(&newcomer, STOP), "on new groups, which count");
-    tap_ok(is_exact(&alice, STOP), "beside the first's");
-}
-
-static void set_online(int cpu, const char *state)
-{
-    char name[64];
-
-    snprintf(name, sizeof(name), "/sys/devices/system/cpu/cpu%d/online", cpu);
-
-    const int fd = open(name, O_WRONLY);
-
-    if (write(fd, state, 1) != 1 || close(fd) != 0)
-        lab_abort(name);
+    expect_ok(&alice, START, "a user counts four events");
+    expect_ok(&agent, START, "the agent counts two of them");
+    snprintf(holder, sizeof holder, "process %d of uid %d", alice.pid, ALICE);
+    expect_failure(&bob, START, PAPI_ECNFLCT, holder, "two others do not fit");
+    end(&alice);
+    expect_ok(&bob, START, "until the first user's job has ended");
+    tap_ok(is_exact(&agent, STOP), "and the agent is exact");
 }
 
 static void check_hotplug(void)
 {
-    struct job alice = launch(ALICE, 0);
-    struct job bob = launch(BOB, 0);
+    struct job alice = launch(ALICE, BYTES, usual);
+    struct job bob = launch(BOB, BYTES, usual);
 
     expect_ok(&alice, START, "a user starts");
     set_online(2, "0");
@@ -384,13 +160,13 @@ static int open_older_group(void)
 /* The kernel gives the counters to the pinned group that was opened first. */
 static void check_evicted(void)
 {
-    struct job alice = launch(ALICE, 0);
-    struct job bob = launch(BOB, READS_ONLY);
+    struct job alice = launch(ALICE, BYTES, usual);
+    struct job bob = launch(BOB, "READ_BYTES", usual);
     const int rival = open_older_group();
 
     expect_ok(&alice, START, "a user starts");
     ioctl(rival, PERF_EVENT_IOC_ENABLE, 0);
-    expect_failure(&bob, START, PAPI_ECNFLCT, "without a lease",
+    expect_failure(&bob, START, PAPI_ECNFLCT, "another process has pinned",
                    "nobody joins counters that an older group has taken");
     ioctl(rival, PERF_EVENT_IOC_DISABLE, 0);
     expect_failure(&alice, READ, PAPI_ECLOST, "count is lost", "and the user's count is lost");
@@ -401,21 +177,98 @@ static void check_evicted(void)
     expect_failure(&alice, READ, PAPI_ECLOST, "has pinned", "even a short eviction is noticed");
 }
 
-/* Holds the broker's connections for as long as it likes, as a reader of /proc does briefly. */
-static int copy_connections(void)
+static pid_t pid_of_broker(void)
 {
     const char *path = getenv("PAPI_MEMCTL_SOCKET");
     const struct sockaddr_un address = address_of(path ? path : "");
     const int line = socket(AF_UNIX, SOCK_SEQPACKET, 0);
     struct ucred broker;
     socklen_t size = sizeof(broker);
-    int n = 0;
 
     if (connect(line, (const struct sockaddr *)&address, sizeof(address)) != 0 ||
         getsockopt(line, SOL_SOCKET, SO_PEERCRED, &broker, &size) != 0)
         lab_abort("the broker's process");
+    close(line);
+    return broker.pid;
+}
 
-    const int process = (int)syscall(SYS_pidfd_open, broker.pid, 0);
+/* Root may count without the broker, and the user may not. */
+static void check_end(int signal)
+{
+    struct job agent = launch(0, BYTES, usual);
+    struct job alice = launch(ALICE, BYTES, usual);
+    const pid_t broker = pid_of_broker();
+
+    expect_ok(&agent, START, "root's agent starts");
+    expect_ok(&alice, START, "and so does a user");
+    kill(broker, signal);
+    for (int i = 0; i < 6000 && running_counters() > 0; i++)
+        sleep_ms(10);
+    tap_is_int(running_counters(), 0, "the counters stop with the broker");
+    expect_failure(&alice, READ, PAPI_ECLOST, "papi_memctld has ended", "the user's access ends");
+    expect_failure(&agent, READ, PAPI_ECLOST, "papi_memctld has ended", "and so does the agent's");
+    set_online(2, "0");
+    set_online(2, "1");
+    expect_ok(&agent, RESET, "a CPU goes offline and returns, and the agent resets");
+    tap_ok(is_exact(&agent, STOP), "and counts on counters of its own");
+    expect_ok(&alice, RESET, "the user resets");
+    tap_is_int(call(&alice, READ).values[0], -1, "and has no count");
+    expect_failure(&alice, READ, PAPI_ECLOST, "not listening", "while no broker listens");
+    tap_is_int(system(getenv("RESTART")), 0, "another broker starts"); /* NOLINT(cert-env33-c) */
+    expect_ok(&alice, RESET, "the user resets again");
+    tap_ok(is_exact(&alice, STOP), "and is exact");
+}
+
+static bool is_agent_counting(void)
+{
+    FILE *file = fopen("/tmp/agent.prom", "r");
+    char line[256];
+    bool is_counting = false;
+
+    while (file && fgets(line, sizeof line, file))
+        is_counting |= strcmp(line, "memctl_counting 1\n") == 0;
+    return file && fclose(file) == 0 && is_counting;
+}
+
+/* Root's `stat --prometheus -I 500` runs, and its events fill every counter. */
+static void check_restart(void)
+{
+    struct job alice = launch(ALICE, BYTES, usual);
+
+    kill(pid_of_broker(), SIGKILL);
+    sleep_ms(2000);
+    tap_ok(is_agent_counting() && running_counters() > 0, "the agent counts without its broker");
+    tap_is_int(system(getenv("RESTART")), 0, "another broker starts"); /* NOLINT(cert-env33-c) */
+    sleep_ms(1000);
+    expect_ok(&alice, START, "within two of the agent's intervals, a user starts");
+    sleep_ms(1000);
+    tap_ok(is_exact(&alice, STOP) && is_agent_counting(), "and both count");
+}
+
+static void check_stopped_broker(void)
+{
+    struct job alice = launch(ALICE, BYTES, WITHOUT_BPF);
+    const pid_t broker = pid_of_broker();
+
+    expect_ok(&alice, START, "a user without BPF starts");
+    kill(broker, SIGSTOP);
+    order(&alice, READ);
+    sleep_ms(500);
+    kill(broker, SIGCONT);
+    tap_is_int(await(&alice).code, PAPI_OK, "a read waits for a broker that is stopped a while");
+    kill(broker, SIGSTOP);
+    expect_failure(&alice, READ, PAPI_ECLOST, "has not answered for 10 s", "but not for ever");
+    kill(broker, SIGCONT);
+    expect_ok(&alice, RESET, "a reset follows");
+    tap_ok(is_exact(&alice, STOP), "and mends the set");
+}
+
+/* Holds the broker's connections for as long as it likes, as a reader of /proc does briefly. */
+static int copy_connections(void)
+{
+    const int process = (int)syscall(SYS_pidfd_open, pid_of_broker(), 0);
+    socklen_t size = sizeof(struct ucred);
+    int n = 0;
 
     for (int fd = 0; fd < 128; fd++) {
         const int copy = (int)syscall(SYS_pidfd_getfd, process, fd, 0);
@@ -427,14 +280,13 @@ static int copy_connections(void)
             close(copy);
     }
     close(process);
-    close(line);
     return n;
 }
 
 static void check_inspected(void)
 {
-    struct job alice = launch(ALICE, 0);
-    struct job bob = launch(BOB, 0);
+    struct job alice = launch(ALICE, BYTES, usual);
+    struct job bob = launch(BOB, BYTES, usual);
 
     expect_ok(&alice, START, "a user starts");
     tap_is_int(copy_connections(), 1, "a tool holds the broker's end of her connection");
@@ -443,54 +295,71 @@ static void check_inspected(void)
     tap_ok(is_exact(&bob, STOP), "and another user is exact");
 }
 
-/* One reply carries the descriptors of 30 boxes, and one program reads 128. */
-static void check_large(void)
+static void check_three(void)
 {
-    struct job alice = launch(ALICE, WITHOUT_BPF);
-    struct job bob = launch(BOB, 0);
+    struct job jobs[] = {launch(ALICE, BYTES, usual), launch(BOB, BYTES, usual),
+                         launch(CAROL, BYTES, usual)};
 
-    expect_ok(&alice, START, "a user without BPF starts");
-    expect_ok(&bob, START, "and one with it");
-    tap_ok(is_exact(&alice, STOP) && is_exact(&bob, STOP), "both are exact");
-    expect_ok(&alice, START, "the first starts again");
-    tap_ok(is_exact(&alice, STOP), "and is exact");
+    for (int i = 0; i < 3; i++)
+        expect_ok(&jobs[i], START, "a user starts");
+    earn_time_to_lose();
+    for (int i = 0; i < 3; i++)
+        tap_ok(is_exact(&jobs[i], STOP), "and is exact");
 }
 
 /* The broker is Alice's own, and she may count without it. */
 static void check_own(void)
 {
-    struct job bob = launch(BOB, 0);
+    struct job bob = launch(BOB, BYTES, usual);
 
     check_crowd(ALICE, 1, WITHOUT_LOANS);
 
-    struct job alice = launch(ALICE, WITHOUT_LOANS);
+    struct job alice = launch(ALICE, BYTES, WITHOUT_LOANS | usual);
 
     expect_ok(&alice, START, "its owner starts");
     expect_failure(&bob, START, PAPI_ECNFLCT, "another process has pinned",
                    "and another user of her group is not served");
 }
 
+static void check_many_users(void)
+{
+    check_crowd(2000, CROWD, 0);
+}
+
+static void check_killed(void)
+{
+    check_end(SIGKILL);
+}
+
+static void check_terminated(void)
+{
+    check_end(SIGTERM);
+}
+
 int main(int argc, char **argv)
 {
-    const char *mode = argc == 2 ? argv[1] : "";
+    static const struct {
+        const char *name;
+        void (*run)(void);
+    } scenarios[] = {
+        {"together", check_together},
+        {"mixed", check_mixed},
+        {"crowd", check_many_users},
+        {"unwanted", check_unwanted},
+        {"hotplug", check_hotplug},
+        {"evicted", check_evicted},
+        {"killed", check_killed},
+        {"terminated", check_terminated},
+        {"stopped", check_stopped_broker},
+        {"inspected", check_inspected},
+        {"three", check_three},
+        {"own", check_own},
+        {"restart", check_restart},
+    };
 
-    if (strcmp(mode, "together") == 0)
-        check_together();
-    if (strcmp(mode, "mixed") == 0)
-        check_mixed();
-    if (strcmp(mode, "crowd") == 0)
-        check_crowd(2000, CROWD, 0);
-    if (strcmp(mode, "apart") == 0)
-        check_apart();
-    if (strcmp(mode, "hotplug") == 0)
-        check_hotplug();
-    if (strcmp(mode, "evicted") == 0)
-        check_evicted();
-    if (strcmp(mode, "inspected") == 0)
-        check_inspected();
-    if (strcmp(mode, "large") == 0)
-        check_large();
-    if (strcmp(mode, "own") == 0)
-        check_own();
+    usual = argc > 2 ? WITHOUT_BPF : 0;
+    for (size_t i = 0; argc > 1 && i < sizeof scenarios / sizeof scenarios[0]; i++)
+        if (strcmp(argv[1], scenarios[i].name) == 0)
+            scenarios[i].run();
     return tap_done();
 }

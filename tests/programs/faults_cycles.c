@@ -60,7 +60,7 @@ int main(int argc, char **argv)
 
     init_papi();
     tap_is_int(growth(cycle_set, n_sets), 0, "%ld sets leak no memory", n_sets);
-    tap_is_int(descriptors_of_sets(), descriptors, "and no descriptor");
+    tap_is_int(open_descriptors(), descriptors, "and no descriptor");
     PAPI_shutdown();
     tap_is_int(growth(cycle_library, n_inits), 0, "%ld initialisations leak no memory", n_inits);
     tap_is_int(open_descriptors(), descriptors, "and no descriptor");

@@ -400,8 +400,8 @@ static void descriptors_are_closed(void)
 
     set = started(new_set("READS WRITES"));
     close(counter_descriptor(1));
-    lab_ctl("traffic 6 1");
-    tap_is_int(finish(set), 6 * BOXES, "a shared group outlives another counter's descriptor");
+    is_lost(set, "closed", "the descriptor of a group's second counter is closed");
+    recovers(set);
 }
 
 static void a_descriptor_is_replaced(int replacement, const char *fault)
@@ -490,7 +490,7 @@ static void papi_shuts_down_after_a_fault(void)
 
 int main(void)
 {
-    const int descriptors = descriptors_of_sets();
+    const int descriptors = open_descriptors();
 
     init_papi();
     the_program_disables_its_events();
@@ -519,6 +519,6 @@ int main(void)
     a_socket_goes_offline("READS READS:socket=0 WRITES");
     papi_shuts_down_after_a_fault();
     tap_is_int(running_counters(), 0, "no counter is left running");
-    tap_is_int(descriptors_of_sets(), descriptors, "and no descriptor open");
+    tap_is_int(open_descriptors(), descriptors, "and no descriptor open");
     return tap_done();
 }

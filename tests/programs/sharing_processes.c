@@ -157,6 +157,7 @@ static void is_refused(struct worker worker, const char *reason, const char *wha
 
 /* The set that they share fills every box, so that a second group is always a conflict. */
 static const char *full;
+static const char *others; /* they do not fit beside reads and writes */
 
 static void each_has_its_own_interval(void)
 {
@@ -190,7 +191,7 @@ static void other_events_fit_or_are_refused(void)
 {
     const struct worker reads = at_work(hire("READS"));
     const struct worker writes = hire("WRITES");
-    const struct worker greedy = hire(full);
+    const struct worker greedy = hire(others);
 
     MUST((int)result(reads, STOP));
     at_work(greedy);
@@ -199,26 +200,28 @@ static void other_events_fit_or_are_refused(void)
     at_work(writes);
     earn_time_to_lose();
     lab_ctl("traffic 8 4");
-    is_refused(greedy, "for other events; give all the same", "a set that does not fit is refused");
+    is_refused(greedy, "or give both the same events", "a set that does not fit is refused");
     tap_ok(result(reads, STOP) == 8 * n_boxes && result(writes, STOP) == 4 * n_boxes,
            "its quick restart evicts neither of two that count beside each other");
     dismiss(reads);
     dismiss(writes);
 }
 
-/* Returns how many of the worker's descriptors are perf events. */
-static int perf_descriptors(struct worker worker)
+/* Returns the sum of the ids of the worker's perf events. */
+static uint64_t sum_of_ids(struct worker worker)
 {
-    int n = 0;
+    const int process = (int)syscall(SYS_pidfd_open, worker.pid, 0);
+    uint64_t sum = 0;
 
-    for (int fd = 0; fd < 1024; fd++) {
-        char path[64];
-        char target[64] = "";
+    for (int fd = MEMCTL_FDS; fd < 2 * MEMCTL_FDS; fd++) {
+        const int copy = (int)syscall(SYS_pidfd_getfd, process, fd, 0);
+        uint64_t id = 0;
 
-        snprintf(path, sizeof path, "/proc/%d/fd/%d", worker.pid, fd);
-        n += readlink(path, target, sizeof target - 1) > 0 && strstr(target, "perf_event");
+        sum += ioctl(copy, PERF_EVENT_IOC_ID, &id) == 0 ? id : 0;
+        close(copy);
     }
-    return n;
+    close(process);
+    return sum;
 }
 
 static void multiplexed_sets_share(void)
@@ -226,8 +229,8 @@ static void multiplexed_sets_share(void)
     const struct worker first = at_work(hire_prepared(TWO_PASSES, true, NULL));
     const struct worker second = at_work(hire_prepared(TWO_PASSES, true, NULL));
 
-    tap_ok(perf_descriptors(first) == 8 * n_boxes && perf_descriptors(second) == 2 * n_boxes,
-           "a second multiplexed set holds only copies of the first one's two leaders");
+    tap_ok(sum_of_ids(first) > 0 && sum_of_ids(first) == sum_of_ids(second),
+           "a second multiplexed set has copies of the first one's descriptors");
     dismiss(first);
     lab_ctl("rate 10 3");
     sleep_ms(100);
@@ -403,8 +406,9 @@ int main(int argc, char **argv)
     const bool has_room = add_events(trial, "READS WRITES " TWO_OTHERS) == PAPI_OK;
 
     full = has_room ? "READS WRITES " TWO_OTHERS : "READS WRITES";
+    others = has_room ? FOUR_OTHERS : "UNC_M_ACT_COUNT:ALL";
     if (argc > 2 && strcmp(argv[2], "yama") == 0) {
-        a_holder_cannot_be_reached(NULL, "kernel.yama.ptrace_scope is 1; run a broker");
+        a_holder_cannot_be_reached(NULL, "kernel.yama.ptrace_scope is 1; run the job under");
         return tap_done();
     }
     each_has_its_own_interval();
@@ -414,7 +418,7 @@ int main(int argc, char **argv)
     the_opener_disables_its_events();
     an_idle_user_does_not_block_a_recovery();
     a_program_closes_all_descriptors();
-    a_holder_cannot_be_reached(forbid_dumps, "not dumpable; run a broker");
+    a_holder_cannot_be_reached(forbid_dumps, "not dumpable; run the job under");
     for (int i = 0; i < 2 * ROLES && argc > 2; i++)
         freeze_everywhere((enum role)(i / 2), i % 2,
                           strcmp(argv[2], "every") == 0 || i % 2 == 0 ? 1 : 4);

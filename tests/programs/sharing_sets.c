@@ -123,7 +123,7 @@ static bool has_written(const char *box)
 
 static void a_failed_start_disturbs_nobody(void)
 {
-    const int descriptors = descriptors_of_sets();
+    const int descriptors = open_descriptors();
     const int set = new_set("READS:once WRITES");
     const struct rival rival = enabled(open_rival(0, 2, 3));
 
@@ -133,7 +133,7 @@ static void a_failed_start_disturbs_nobody(void)
                "a start fails if one box is taken, and says which");
     tap_contains(papi_memctl_last_error(), "papi_memctld", "the remedy names the broker");
     tap_is_int(running_counters(), 3, "it leaves no counter running");
-    tap_is_int(descriptors_of_sets(), descriptors + 3, "and no descriptor open");
+    tap_is_int(open_descriptors(), descriptors + 3, "and no descriptor open");
     tap_ok(has_written("s0 b1") && !has_written("s0 b3") && !has_written("s1"),
            "it has not touched the boxes after that one");
     lab_ctl("traffic 9 0");
@@ -142,7 +142,7 @@ static void a_failed_start_disturbs_nobody(void)
     eventset_free(set);
 }
 
-static void a_late_restart_evicts_nobody(void)
+static void a_restart_evicts_nobody(void)
 {
     const int set = new_set(BYTES);
 
@@ -150,8 +150,8 @@ static void a_late_restart_evicts_nobody(void)
 
     const struct rival rival = enabled(open_rival(1, 3, COUNTERS));
 
-    sleep_ms(110);
-    is_refusal(PAPI_start(set), PAPI_ECNFLCT, "pinned", "a restart after 100 ms is refused");
+    is_refusal(PAPI_start(set), PAPI_ECNFLCT, "pinned",
+               "a restart is refused after another user has started");
     lab_ctl("traffic 9 0");
     tap_is_int(close_rival(rival), 9, "and whoever took the counters keeps them");
     eventset_free(set);
@@ -388,7 +388,7 @@ int main(int argc, char **argv)
     the_launcher_names_the_first_rank();
     once_belongs_to_the_first_set_until_it_stops();
     a_failed_start_disturbs_nobody();
-    a_late_restart_evicts_nobody();
+    a_restart_evicts_nobody();
     perf_stat_fits_beside();
     perf_stat_wants_every_counter();
     parent_outlives(child_reads, "reads and resets the set");

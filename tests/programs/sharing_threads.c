@@ -153,14 +153,14 @@ static void start_others_beside(void)
 {
     const int many = new_set(FOUR_OTHERS);
 
-    is_refusal(PAPI_start(many), PAPI_ECNFLCT, "sets that this process is running",
+    is_refusal(PAPI_start(many), PAPI_ECNFLCT, "with this process's",
                "a set that does not fit beside them is refused at start");
     eventset_free(many);
 
-    const int mixed = multiplexed_set(BYTES);
+    const int mixed = multiplexed_set(FOUR_OTHERS);
 
-    is_refusal(PAPI_start(mixed), PAPI_ECNFLCT, "multiplex both or neither",
-               "so is a multiplexed one");
+    is_refusal(PAPI_start(mixed), PAPI_ECNFLCT, "collides on the 4 counters",
+               "so is a multiplexed one that would starve");
     eventset_free(mixed);
 
     earn_time_to_lose();

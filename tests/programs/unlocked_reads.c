@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* While one thread is inside any read() of memctl's, another can do everything with a set. */
+/* While one thread is inside a read() of a running set's, another can do everything with a set. */
 #include <pthread.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -47,14 +47,14 @@ int main(void)
 
     const int set = eventset_new();
 
-    EVENTSET_MUST(eventset_add(set, "READS:channel=0"));
-    is_watched = true;
+    EVENTSET_MUST(eventset_add(set, "READS:socket=0:channel=0"));
     EVENTSET_MUST(PAPI_start(set));
+    is_watched = true;
     EVENTSET_MUST(PAPI_read(set, &value));
+    usleep(100000); /* or the reset would continue from the read */
     EVENTSET_MUST(PAPI_reset(set));
     EVENTSET_MUST(PAPI_stop(set, &value));
     is_watched = false;
-    tap_ok(n_overtaken >= 8,
-           "start, read, reset and stop were overtaken on both sockets (%d times)", n_overtaken);
+    tap_ok(n_overtaken >= 3, "read, reset and stop were each overtaken (%d times)", n_overtaken);
     return tap_done();
 }

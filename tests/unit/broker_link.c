@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "source/broker/link.h"
+#include "protocol/link.h"
 #include "base/clock.h"
 #include "scratch.h"
 #include "tap.h"
@@ -19,14 +19,14 @@ enum {
 /* It spins, so that the answer comes while the client takes its first look. */
 static _Noreturn void answer_everyone(int listener)
 {
-    const struct memctl_v1_reply reply = {.verdict = MEMCTL_VERDICT_BUSY};
+    static const struct memctl_broker_reply reply = {.status = MEMCTL_BUSY};
 
     alarm(300);
     for (;;) {
         const int fd = accept(listener, NULL, NULL);
 
         if (fd >= 0) {
-            send(fd, &reply, sizeof(reply), MSG_NOSIGNAL);
+            send(fd, &reply, memctl_reply_size(0), MSG_NOSIGNAL);
             close(fd);
         }
     }
@@ -52,7 +52,7 @@ int main(void)
     const uint64_t end = memctl_now() + 5000 * MEMCTL_MILLISECOND; /* for a host with one CPU */
 
     for (int i = 0; i < EXCHANGES && (i == 0 || memctl_now() < end); i++) {
-        const struct memctl_v1_request request = {.box.n_counters = 1};
+        const struct memctl_broker_header request = {MEMCTL_BROKER_MAGIC, MEMCTL_BROKER_VERSION};
         struct memctl_broker_answer answer;
         int fd = -1;
 

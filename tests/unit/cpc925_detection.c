@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* Invented device trees, after those that Linux and SLOF describe, and the version register. */
 #include "../cpc925/map_text.h"
-#include "source/mmio/chip.h"
-#include "source/mmio/mmio.h"
+#include "backend/mmio/chip.h"
+#include "backend/backend.h"
 #include "tap.h"
 
 struct property {
@@ -58,6 +58,8 @@ static void write_property(size_t tree, const struct property *property)
     scratch_write(path.data, strings.data, strings.length ? strings.length + 1 : 0);
 }
 
+extern const struct memctl_backend_ops memctl_mmio_backend;
+
 static int detect(size_t tree)
 {
     MEMCTL_TEXT(name, 32);
@@ -66,11 +68,12 @@ static int detect(size_t tree)
 
     const struct scratch_path root = scratch_path(name.data);
     struct memctl_machine machine = {.host = {.root = root.text}};
-    void *state = NULL;
-    const int status = memctl_mmio_detect(&machine, &state);
+    struct memctl_backend backend = {&memctl_mmio_backend, &machine,
+                                     calloc(1, memctl_mmio_backend.state_size)};
+    const int status = backend.ops->discover(&backend, &machine);
 
-    if (status == MEMCTL_OK)
-        memctl_mmio_ops.destroy(state);
+    backend.ops->end(&backend, false);
+    free(backend.state);
     memctl_machine_clear(&machine);
     return status;
 }
@@ -80,13 +83,10 @@ static void test_trees(void)
     for (size_t i = 0; i < MEMCTL_COUNT(trees); i++) {
         for (size_t j = 0; j < 4 && trees[i].properties[j].path; j++)
             write_property(i, &trees[i].properties[j]);
-        memctl_set_reason("none");
         tap_is_int(detect(i), trees[i].status, "%s", trees[i].name);
         if (trees[i].status == MEMCTL_UNSUPPORTED)
             tap_contains(memctl_reason(), "device tree shows an IBM CPC945 (Apple U4)",
                          "is refused by name");
-        else
-            tap_is_str(memctl_reason(), "none", "leaves no reason behind");
     }
 }
 

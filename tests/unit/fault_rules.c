@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* Each rule of docs/faults.md, on either side of its limit. */
-#include "fake_source.h"
+#include "fake_backend.h"
 
 static void pause_groups(size_t n, uint64_t ns)
 {
@@ -80,7 +80,7 @@ static void check_stops(void)
     lose(0, 0, SECONDS);
     fake.groups[3].is_stopped = true;
     fake_pass(1200 * US);
-    fake_is_lost("have stopped: by the test", "a group that stopped a moment ago is a fault");
+    fake_is_lost("have stopped: the socket's CPUs", "a group that stopped a moment ago is a fault");
     tap_ok(fake.groups[3].was_abandoned && !fake.groups[2].was_abandoned, "  and is given up");
 
     lose(1, 5 * MS, 10 * SECONDS);
@@ -272,7 +272,7 @@ static void check_differences(void)
 
     for (const struct memctl_part *part = hits->parts; part < hits->parts + hits->n_parts; part++)
         counts[part->weight < 0] =
-            &fake.groups[0].reading.counts[memctl_pass_find(fake.lease->refs[0].pass, &part->need)];
+            &fake.groups[0].reading.counts[memctl_pass_find(&fake.groups[0].pass, &part->need)];
     if (!counts[0] || !counts[1])
         fake_must(MEMCTL_FAIL(MEMCTL_INVALID, "ROW_HITS is no difference"));
     fake_pass(SECONDS);

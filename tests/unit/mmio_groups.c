@@ -1,14 +1,15 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* The register back end's own calls, on a file of zeros in the invented layout A. */
 #include "../cpc925/map_text.h"
-#include "source/mmio/mmio.h"
 #include "base/clock.h"
 #include "core.h"
 #include "tap.h"
 
-static const struct memctl_group_ops *const backend = &memctl_mmio_ops;
+extern const struct memctl_backend_ops memctl_mmio_backend;
+
+static const struct memctl_backend_ops *const ops = &memctl_mmio_backend;
 static struct memctl_machine machine;
-static void *state;
+static struct memctl_backend backend = {&memctl_mmio_backend, &machine, NULL};
 
 static bool is_mapped(void)
 {
@@ -23,20 +24,32 @@ static bool is_mapped(void)
 }
 
 /* Unfiltered transactions on the last memory counter. */
-static int open_group(bool is_pinned, void **group)
+static int acquire(bool is_pinned, struct memctl_group *group)
 {
-    const struct memctl_pass pass = {
-        .n_counters = 1, .counters = {{.words = {0x13f7302}, .top_rate = 400, .index = 5}}};
+    size_t culprit = 0;
 
-    return backend->open(state, &machine, &machine.boxes[0], &pass, is_pinned, group);
+    group->backend = &backend;
+    group->box = machine.boxes;
+    group->is_pinned = is_pinned;
+    group->pass = (struct memctl_pass){
+        .n_counters = 1, .counters = {{.words = {0x13f7302}, .top_rate = 400, .index = 5}}};
+    return ops->acquire(&group, 1, &culprit);
 }
 
-static void test_time(void *group)
+static int read_group(struct memctl_group *group, struct memctl_reading *reading)
+{
+    struct memctl_member member = {.group = group, .reading = reading};
+    size_t n_read = 0;
+
+    return ops->read(&member, 1, &n_read);
+}
+
+static void test_time(struct memctl_group *group)
 {
     struct memctl_reading first;
     struct memctl_reading last;
     const uint64_t before_first = memctl_now();
-    bool rises = backend->read(group, &first) == MEMCTL_OK;
+    bool rises = read_group(group, &first) == MEMCTL_OK;
     const uint64_t after_first = memctl_now();
     uint64_t before_last = 0;
 
@@ -45,7 +58,7 @@ static void test_time(void *group)
         const uint64_t previous = last.enabled_ns;
 
         before_last = memctl_now();
-        rises &= backend->read(group, &last) == MEMCTL_OK && last.enabled_ns > previous &&
+        rises &= read_group(group, &last) == MEMCTL_OK && last.enabled_ns > previous &&
                  last.running_ns == last.enabled_ns;
     }
     tap_ok(rises, "the enabled time rises with every read");
@@ -60,23 +73,22 @@ static void test_time(void *group)
 static void test_groups(void)
 {
     struct memctl_reading reading;
-    void *older = NULL;
-    void *newer = NULL;
+    static struct memctl_group older;
+    static struct memctl_group newer;
 
-    tap_is_int(open_group(false, &older), MEMCTL_UNSUPPORTED, "a group cannot be rotated");
-    scratch_must(open_group(true, &older) == MEMCTL_OK && open_group(true, &newer) == MEMCTL_OK,
-                 "open");
+    tap_is_int(acquire(false, &older), MEMCTL_UNSUPPORTED, "a group cannot be rotated");
     tap_ok(!is_mapped(), "the window is not mapped before a start");
-    tap_ok(backend->enable(older) == MEMCTL_OK && is_mapped(), "but from then on");
-    test_time(older);
+    if (!tap_ok(acquire(true, &older) == MEMCTL_OK && is_mapped(), "but from then on"))
+        return;
+    test_time(&older);
 
-    tap_is_int(backend->enable(newer), MEMCTL_OK,
+    tap_is_int(acquire(true, &newer), MEMCTL_OK,
                "a group may take a counter that the pool gave up");
-    tap_is_int(backend->read(older, &reading), MEMCTL_LOST, "whose former group then fails");
-    backend->close(older, false);
-    tap_is_int(backend->read(newer, &reading), MEMCTL_OK, "and restores nothing under the new one");
-    tap_ok(backend->disable(newer) == MEMCTL_OK && !is_mapped(), "the last stop unmaps the window");
-    backend->close(newer, false);
+    tap_is_int(read_group(&older, &reading), MEMCTL_LOST, "whose former group then fails");
+    ops->close(&older);
+    tap_is_int(read_group(&newer, &reading), MEMCTL_OK, "and restores nothing under the new one");
+    tap_ok(ops->park(&newer) && !is_mapped(), "the last stop unmaps the window");
+    ops->close(&newer);
 }
 
 int main(void)
@@ -89,10 +101,11 @@ int main(void)
     map_use(&map);
     scratch_write("sys/firmware/devicetree/base/u3/name", "u3", 3);
     machine.host.root = scratch_top.text;
-    if (tap_is_int(memctl_mmio_detect(&machine, &state), MEMCTL_OK, "the machine opens")) {
+    backend.state = calloc(1, ops->state_size);
+    if (tap_is_int(ops->discover(&backend, &machine), MEMCTL_OK, "the machine opens"))
         test_groups();
-        backend->destroy(state);
-    }
+    ops->end(&backend, false);
+    free(backend.state);
     memctl_machine_clear(&machine);
     return tap_done();
 }

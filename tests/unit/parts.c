@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* memctl_set_value_at, over the fake source and its clock. */
-#include "fake_source.h"
+#include "fake_backend.h"
 
 /* Sandy Bridge-EP has two sockets of four channels.  Box N counts N + 1 in a microsecond. */
 static void begin(const char *names)

@@ -3,7 +3,7 @@
 #include <ctype.h>
 
 #include "../cpc925/map_text.h"
-#include "source/mmio/map.h"
+#include "backend/mmio/map.h"
 #include "tap.h"
 
 #define TEMPLATE "docs/cpc925.map.in"

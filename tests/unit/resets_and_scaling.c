@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* Resets that follow reads, and the estimates of multiplexed sets. */
-#include "fake_source.h"
+#include "fake_backend.h"
 #include "seeded.h"
 
 #define ONE ":socket=0:channel=0 "

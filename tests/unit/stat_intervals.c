@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* stat's intervals, schedule and means, over the fake source and its clock. */
+/* stat's intervals, schedule and means, over the fake back end and its clock. */
 #include <math.h>
 
-#include "fake_source.h"
+#include "fake_backend.h"
 #include "recorder/intervals.h"
 #include "recorder/schedule.h"
 #include "recorder/table.h"

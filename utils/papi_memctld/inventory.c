@@ -1,71 +1,51 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "inventory.h"
 
-#define RENEWAL_PAUSE_NS (1000 * MEMCTL_MILLISECOND)
+#include <stdlib.h>
 
-/* Not probed: for a box that one socket lacks, the client must get the kernel's own answer. */
-int inventory_take(struct inventory *inventory)
+#include "backend/perf/perf.h"
+#include "base/sysfs.h"
+#include "topology/discover.h"
+
+int inventory_take(struct memctl_machine **machine)
 {
-    struct memctl_machine machine = {.host = memctl_host_read()};
-    const int status = memctl_discover(&machine);
+    *machine = calloc(1, sizeof(**machine));
+    if (!*machine)
+        return MEMCTL_FAIL_NO_MEMORY();
+    (*machine)->host = memctl_host_read();
 
-    memctl_machine_clear(status == MEMCTL_OK ? &inventory->machine : &machine);
-    if (status == MEMCTL_OK)
-        inventory->machine = machine;
-    return status;
+    const int status = memctl_discover(*machine);
+
+    return status == MEMCTL_OK ? memctl_perf_probe(NULL, *machine) : status;
 }
 
-/* When drivers are reloaded, a PMU's type number can pass to any other PMU. */
-static bool keeps_its_type(const struct memctl_box *box)
+static bool has_box(const struct memctl_machine *machine, const struct memctl_box *box)
+{
+    for (size_t i = 0; i < machine->n_boxes; i++) {
+        const struct memctl_box *own = &machine->boxes[i];
+
+        if (own->perf_type == box->perf_type && own->at.socket == box->at.socket &&
+            own->at.die == box->at.die && own->at.channel == box->at.channel)
+            return true;
+    }
+    return false;
+}
+
+bool inventory_has_grown(const struct memctl_machine *earlier, const struct memctl_machine *later)
+{
+    for (size_t i = 0; i < later->n_boxes; i++)
+        if (!has_box(earlier, &later->boxes[i]))
+            return true;
+    return false;
+}
+
+int inventory_check_type(const struct memctl_box *box)
 {
     int type = 0;
 
-    return memctl_sysfs_int(&type, MEMCTL_PMU_FOLDER "/%s/type", box->pmu) == MEMCTL_OK &&
-           (uint32_t)type == box->perf_type;
-}
-
-static enum memctl_verdict verdict_of_open(int status)
-{
-    switch (status) {
-    case MEMCTL_OK:
-        return MEMCTL_VERDICT_GRANTED;
-    case MEMCTL_ABSENT:
-        return MEMCTL_VERDICT_ABSENT;
-    case MEMCTL_CONFLICT:
-        return MEMCTL_VERDICT_CONFLICT;
-    default:
-        return MEMCTL_VERDICT_FAILED;
-    }
-}
-
-enum memctl_verdict inventory_open(const struct memctl_machine *machine,
-                                   const struct memctl_box *box, const struct memctl_pass *pass,
-                                   bool is_pinned, struct memctl_perf_group **group)
-{
-    void *handle = NULL;
-    const int status = memctl_perf_ops.open(NULL, machine, box, pass, is_pinned, &handle);
-
-    *group = NULL;
-    if (status == MEMCTL_DENIED)
-        memctl_set_reason("it has lost its permission to count; if perf_event_paranoid was "
-                          "raised, restart it");
-    /* Checked last, since an open counter keeps its driver loaded. */
-    if (keeps_its_type(box)) {
-        *group = handle;
-        return verdict_of_open(status);
-    }
-    if (status == MEMCTL_OK)
-        memctl_perf_ops.close(handle, false);
-    memctl_set_reason("the driver of %s was unloaded or reloaded; try again", box->pmu);
-    return MEMCTL_VERDICT_FAILED;
-}
-
-/* CPUs and drivers come and go, but a client must not be able to keep the broker looking. */
-bool inventory_renew(struct inventory *inventory)
-{
-    if (memctl_now() < inventory->renew_after)
-        return false;
-    inventory_take(inventory);
-    inventory->renew_after = memctl_now() + RENEWAL_PAUSE_NS;
-    return true;
+    if (memctl_sysfs_int(&type, MEMCTL_PMU_FOLDER "/%s/type", box->pmu) == MEMCTL_OK &&
+        (uint32_t)type == box->perf_type)
+        return MEMCTL_OK;
+    return MEMCTL_FAIL(MEMCTL_SYSTEM, "the driver of %s was unloaded or reloaded; try again",
+                       box->pmu);
 }

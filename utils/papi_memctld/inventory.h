@@ -1,30 +1,18 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* The boxes that the broker's own discovery has found.  It opens counters on no others. */
+/* The boxes that the broker itself has found and tried.  It opens counters on no others. */
 #ifndef MEMCTLD_INVENTORY_H
 #define MEMCTLD_INVENTORY_H
 
-#include "base/array.h"
-#include "base/clock.h"
-#include "base/sysfs.h"
-#include "source/broker/client.h"
-#include "source/perf.h"
-#include "source/room.h"
-#include "topology/discover.h"
+#include "topology/machine.h"
 
-struct inventory {
-    struct memctl_machine machine;
-    uint64_t renew_after; /* by memctl_now */
-};
+/* Discovers this host and probes its boxes.  The caller frees the machine, even after a failure. */
+int inventory_take(struct memctl_machine **machine);
 
-/* Discovers this host.  A machine that it has already is replaced only on success. */
-int inventory_take(struct inventory *inventory);
+/* Returns whether a later inventory has a box that an earlier one lacks, or knows by another type.
+ */
+bool inventory_has_grown(const struct memctl_machine *earlier, const struct memctl_machine *later);
 
-/* Discovers the host again, unless it has just done so.  Returns whether it tried. */
-bool inventory_renew(struct inventory *inventory);
-
-/* Opens a disabled group, which memctl_perf_ops takes.  It sets the reason unless it is granted. */
-enum memctl_verdict inventory_open(const struct memctl_machine *machine,
-                                   const struct memctl_box *box, const struct memctl_pass *pass,
-                                   bool is_pinned, struct memctl_perf_group **group);
+/* Fails if a box's type number has passed to another PMU, as it can when drivers are reloaded. */
+int inventory_check_type(const struct memctl_box *box);
 
 #endif

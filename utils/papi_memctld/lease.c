@@ -1,218 +1,249 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "lease.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
 #include <stdlib.h>
-#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
-/* The outcome of an attempt that met a group which had stopped, and closed it. */
-#define TRY_AGAIN MEMCTL_VERDICT_BUSY
+#include "base/futex.h"
+#include "clocks.h"
 
-void lease_destroy(struct lease *lease)
-{
-    program_revoke(&lease->program);
-    for (size_t i = 0; i < lease->n_groups; i++)
-        for (size_t j = 0; j < MEMCTL_BROKER_COUNTERS; j++)
-            groups_release(&lease->counters[i][j]);
-    free(lease);
-}
+/* A paused lease keeps its counters for this long, unless another request needs them. */
+#define GRACE_NS (50 * MEMCTL_MILLISECOND)
 
-/* Boxes that had one CPU at discovery move together, so one look serves them all. */
-static int find_cpu(const struct memctl_machine *machine, const struct order *order, size_t index,
-                    struct memctl_v2_service *services)
-{
-    const struct memctl_box *box = order->groups[index].box;
-
-    for (size_t i = 0; i < index; i++)
-        if (order->groups[i].box->cpu == box->cpu && order->groups[i].box->kind == box->kind) {
-            services[index].cpu = services[i].cpu;
-            return MEMCTL_OK;
-        }
-    return memctl_discover_cpu_of(machine, box, &services[index].cpu);
-}
-
-/* The event maps that a lease's program needs: one for each request that opened its counters. */
-struct maps {
-    size_t n;
-    const struct event_map *at[MAX_PROGRAM_EVENT_MAPS];
+/* The memory in which one user's processes share their readings.  The broker never maps it. */
+struct board {
+    int fd;
+    size_t n_leases;
 };
 
-/* Adds one group's maps.  Returns whether there is still room for any other group's. */
-static bool add_maps(struct maps *maps, const struct counter_ref *counters)
-{
-    for (size_t i = 0; i < MEMCTL_BROKER_COUNTERS && counters[i].group; i++) {
-        size_t j = 0;
+/* ---- Ending ---- */
 
-        while (j < maps->n && maps->at[j] != counters[i].group->map)
-            j++;
-        if (j == maps->n)
-            maps->at[maps->n++] = counters[i].group->map;
+/* The server then sees a hang-up, and destroys the lease. */
+static void revoke_lease(struct lease *lease)
+{
+    rows_release(&lease->rows);
+    lease->paused_at = 0;
+    if (!lease->page)
+        return;
+    atomic_store(&lease->page->state, MEMCTL_LEASE_ENDED);
+    memctl_futex_wake(&lease->page->done);
+    munmap(lease->page, lease->page_size);
+    lease->page = NULL;
+    shutdown(lease->connection, SHUT_RDWR);
+}
+
+static bool end_pause(const struct lease *lease)
+{
+    uint32_t paused = MEMCTL_LEASE_PAUSED;
+
+    return lease->page &&
+           atomic_compare_exchange_strong(&lease->page->state, &paused, MEMCTL_LEASE_ENDED);
+}
+
+uint64_t leases_expire(const struct leases *leases, uint64_t now)
+{
+    uint64_t next = UINT64_MAX;
+
+    for (struct lease *lease = leases->first; lease; lease = lease->next) {
+        const uint64_t due = lease->paused_at ? lease->paused_at + GRACE_NS : UINT64_MAX;
+
+        if (due > now)
+            next = due < next ? due : next;
+        else if (end_pause(lease))
+            revoke_lease(lease);
+        else
+            lease->paused_at = 0;
     }
-    return maps->n + MEMCTL_BROKER_COUNTERS <= MAX_PROGRAM_EVENT_MAPS;
+    return next;
 }
 
-/* It cuts the lease short where one program could read no more.  The client asks for the rest. */
-static enum memctl_verdict take_groups(const struct taker *taker, const struct order *order,
-                                       struct lease *lease, struct memctl_v2_reply *reply)
+void leases_revoke(const struct leases *leases, bool only_idle)
 {
-    struct maps maps = {.n = 0};
+    for (struct lease *lease = leases->first; lease; lease = lease->next)
+        if (!only_idle || end_pause(lease) ||
+            poll(&(struct pollfd){.fd = lease->connection, .events = POLLRDHUP}, 1, 0) == 1)
+            revoke_lease(lease);
+}
 
-    for (reply->n_groups = 0; reply->n_groups < lease->n_groups; reply->n_groups++) {
-        const size_t i = reply->n_groups;
+void lease_note_sent(struct lease *lease)
+{
+    if (lease->page_fd >= 0)
+        close(lease->page_fd);
+    if (lease->rows.uses.pool && lease->rows.program.results_fd >= 0)
+        close(lease->rows.program.results_fd);
+    lease->page_fd = lease->rows.program.results_fd = -1;
+}
 
-        if (find_cpu(taker->machine, order, i, reply->groups) != MEMCTL_OK)
-            return MEMCTL_VERDICT_FAILED;
+void lease_destroy(struct leases *leases, struct lease *lease)
+{
+    struct lease **link = &leases->first;
 
-        const enum memctl_verdict verdict =
-            groups_take(taker, &order->groups[i], reply->groups[i].cpu, lease->counters[i]);
-
-        if (verdict != MEMCTL_VERDICT_GRANTED)
-            return verdict;
-        if (!add_maps(&maps, lease->counters[i]))
-            lease->n_groups = i + 1;
+    if (!lease)
+        return;
+    lease_note_sent(lease);
+    revoke_lease(lease);
+    while (*link != lease)
+        link = &(*link)->next;
+    *link = lease->next;
+    if (lease->board && --lease->board->n_leases == 0) {
+        close(lease->board->fd);
+        free(lease->board);
     }
-    for (size_t i = 0; i < lease->n_groups; i++)
-        reply->groups[i].n_rotating = groups_rotating_on(order->groups[i].box);
-    return MEMCTL_VERDICT_GRANTED;
+    free(lease);
+    if (!leases->first)
+        clocks_close();
 }
 
-/* ---- By descriptors ---- */
+/* ---- Granting ---- */
 
-static enum memctl_verdict offer_descriptors(const struct lease *lease, struct reply *reply)
+/* Nobody can shrink it, which would kill the others who have mapped it.  Returns -1 and errno. */
+static int create_memory(size_t size)
 {
-    enum memctl_verdict verdict = MEMCTL_VERDICT_GRANTED;
+    const int fd = memfd_create("papi-memctl", MFD_CLOEXEC | MFD_ALLOW_SEALING);
 
-    for (size_t i = 0; i < lease->n_groups; i++) {
-        const struct counter_ref *counters = lease->counters[i];
-        struct memctl_v2_service *service = &reply->message.groups[i];
-        struct group *group = counters[0].group;
+    if (fd < 0 || (ftruncate(fd, (off_t)size) == 0 &&
+                   fcntl(fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) == 0))
+        return fd;
 
-        if (group_retire_if_stopped(group)) {
-            verdict = TRY_AGAIN;
-            continue;
-        }
-        service->n_fds = (uint32_t)group->perf->n;
-        for (size_t j = 0; j < group->perf->n; j++) {
-            service->positions[j] = counters[j].position;
-            reply->fds[reply->n_fds++] = group->perf->fds[j];
-        }
+    const int error = errno;
+
+    close(fd);
+    errno = error;
+    return -1;
+}
+
+static int add_board(const struct leases *leases, struct lease *lease)
+{
+    for (const struct lease *other = leases->first; other && !lease->board; other = other->next)
+        if (other->peer.uid == lease->peer.uid)
+            lease->board = other->board;
+    if (!lease->board) {
+        lease->board = calloc(1, sizeof(*lease->board));
+        if (!lease->board)
+            return MEMCTL_FAIL_NO_MEMORY();
+        lease->board->fd = create_memory(MEMCTL_BOARD_SIZE);
     }
-    return verdict;
+    lease->board->n_leases++;
+    return lease->board->fd >= 0 ? MEMCTL_OK : MEMCTL_FAIL_ERRNO(errno, "cannot share memory");
 }
 
-/* ---- By a program ---- */
-
-static struct event_key key_of(const struct group *group, uint8_t position)
+static int add_page(struct lease *lease)
 {
-    return (struct event_key){group->map, group->first_key + position};
+    lease->page_size = memctl_page_size(lease->rows.uses.n);
+    lease->page_fd = create_memory(lease->page_size);
+
+    void *page = lease->page_fd < 0 ? MAP_FAILED
+                                    : mmap(NULL, lease->page_size, PROT_READ | PROT_WRITE,
+                                           MAP_SHARED, lease->page_fd, 0);
+
+    if (page == MAP_FAILED)
+        return MEMCTL_FAIL_ERRNO(errno, "cannot share memory");
+    lease->page = page;
+    return MEMCTL_OK;
 }
 
-static bool has_event(const struct program_row *row, struct event_key event)
+static int check_quota(const struct leases *leases, uid_t uid)
 {
-    for (size_t i = 0; i < row->n_events; i++)
-        if (row->events[i].map == event.map && row->events[i].key == event.key)
+    size_t n_opened = 0;
+
+    for (const struct lease *lease = leases->first; lease; lease = lease->next)
+        n_opened += lease->peer.uid == uid ? lease->rows.n_opened : 0;
+    if (n_opened <= MAX_USER_COUNTERS)
+        return MEMCTL_OK;
+    return MEMCTL_FAIL(MEMCTL_TOO_MANY,
+                       "it keeps at most %d counters open for one user; stop some sets",
+                       MAX_USER_COUNTERS);
+}
+
+static int fill(struct leases *leases, struct lease *lease, const struct order *order,
+                struct memctl_broker_reply *message)
+{
+    int status = rows_take(&lease->rows, leases->pool, order, leases->has_bpf, message);
+
+    /* Those in the way may have paused, or hung up just now. */
+    if (status == MEMCTL_CONFLICT) {
+        leases_revoke(leases, true);
+        status = rows_take(&lease->rows, leases->pool, order, leases->has_bpf, message);
+    }
+    if (status == MEMCTL_OK)
+        status = check_quota(leases, lease->peer.uid);
+    if (status == MEMCTL_OK)
+        status = add_board(leases, lease);
+    return status == MEMCTL_OK ? add_page(lease) : status;
+}
+
+int lease_create(struct leases *leases, const struct order *order, int connection,
+                 struct ucred peer, struct reply *reply, struct lease **result)
+{
+    struct lease *lease = calloc(1, sizeof(*lease));
+
+    if (!lease)
+        return MEMCTL_FAIL_NO_MEMORY();
+    *lease = (struct lease){leases->first, connection, peer, .page_fd = -1};
+    leases->first = lease;
+
+    const int status = fill(leases, lease, order, &reply->message);
+
+    if (status != MEMCTL_OK) {
+        lease_destroy(leases, lease);
+        return status;
+    }
+    reply->fds[MEMCTL_FD_BOARD] = lease->board->fd;
+    reply->fds[MEMCTL_FD_PAGE] = lease->page_fd;
+    reply->fds[MEMCTL_FD_PROGRAM] = lease->rows.program.fd;
+    reply->fds[MEMCTL_FD_RESULTS] = lease->rows.program.results_fd;
+    reply->n_fds = rows_have_whole_program(&lease->rows) ? MEMCTL_BROKER_FDS : MEMCTL_FD_PROGRAM;
+    *result = lease;
+    return MEMCTL_OK;
+}
+
+static bool uses_group(const struct lease *lease, const struct memctl_group *group)
+{
+    for (size_t i = 0; i < lease->rows.uses.n_members; i++)
+        if (lease->rows.uses.members[i].group == group)
             return true;
     return false;
 }
 
-/* Only a group's leader shows that the group has been evicted, so each leader is read too. */
-static void fill_row(const struct counter_ref *counters, struct program_row *row)
+/* The first lease is the one that is being asked for. */
+void leases_name_user(const void *leases, const struct memctl_group *group,
+                      struct memctl_text *name)
 {
-    *row = (struct program_row){.cpu = counters[0].group->cpu,
-                                .clock = group_clock(counters[0].group)};
-    for (size_t i = 0; i < MEMCTL_BROKER_COUNTERS && counters[i].group; i++)
-        row->events[row->n_events++] = key_of(counters[i].group, counters[i].position);
-    row->n_counters = row->n_events;
-    for (size_t i = 0; i < row->n_counters; i++)
-        if (!has_event(row, key_of(counters[i].group, 0)))
-            row->events[row->n_events++] = key_of(counters[i].group, 0);
+    const struct lease *user = ((const struct leases *)leases)->first;
+
+    for (const struct lease *lease = user->next; lease; lease = lease->next)
+        if (uses_group(lease, group))
+            user = lease;
+    memctl_text_add(name, "process %d of uid %u", user->peer.pid, user->peer.uid);
 }
 
-static enum memctl_verdict offer_program(struct lease *lease, struct reply *reply)
+/* ---- During a lease ---- */
+
+static void serve_reading(struct lease *lease)
 {
-    static struct program_row rows[MEMCTL_BROKER_GROUPS];
-    bool is_counting[MEMCTL_BROKER_GROUPS];
-    enum memctl_verdict verdict = MEMCTL_VERDICT_GRANTED;
+    struct memctl_lease_page *page = lease->page;
+    const uint32_t number = ++lease->n_readings;
 
-    for (size_t i = 0; i < lease->n_groups; i++)
-        fill_row(lease->counters[i], &rows[i]);
-    if (program_load(rows, lease->n_groups, &lease->program) != MEMCTL_OK ||
-        program_check(&lease->program, rows, lease->n_groups, is_counting) != MEMCTL_OK)
-        return MEMCTL_VERDICT_FAILED;
-    for (size_t i = 0; i < lease->n_groups; i++)
-        for (size_t j = 0; j < rows[i].n_counters && !is_counting[i]; j++)
-            if (group_retire_if_stopped(lease->counters[i][j].group))
-                verdict = TRY_AGAIN;
-    /* A program has no use for `positions`, so the counters' origin travels there. */
-    for (size_t i = 0; i < lease->n_groups && verdict == MEMCTL_VERDICT_GRANTED; i++) {
-        const struct counter_ref *first = lease->counters[i];
-
-        memcpy(reply->message.groups[i].positions, &first->group->perf->ids[first->position],
-               sizeof(uint64_t));
-    }
-    reply->message.program = program_kind();
-    reply->fds[reply->n_fds++] = lease->program.fd;
-    reply->fds[reply->n_fds++] = lease->program.results;
-    return verdict;
+    atomic_store(&page->begun, number);
+    rows_read(&lease->rows);
+    atomic_store(&page->written, number);
+    atomic_thread_fence(memory_order_release);
+    rows_copy(&lease->rows, page->results);
+    atomic_store(&page->done, number);
+    memctl_futex_wake(&page->done);
 }
 
-/* ---- The whole ---- */
-
-static enum memctl_verdict fill(struct taker taker, const struct order *order, bool has_program,
-                                struct reply *reply, struct lease *lease)
+bool lease_hear(struct lease *lease, char message)
 {
-    *reply = (struct reply){.n_fds = 0};
-    taker.map =
-        has_program ? event_map_create(lease->n_groups * (MEMCTL_BROKER_COUNTERS + 1)) : NULL;
-    if (has_program && !taker.map)
-        return MEMCTL_VERDICT_FAILED;
-
-    const enum memctl_verdict verdict = take_groups(&taker, order, lease, &reply->message);
-
-    event_map_release(taker.map);
-    if (verdict != MEMCTL_VERDICT_GRANTED)
-        return verdict;
-    return has_program ? offer_program(lease, reply) : offer_descriptors(lease, reply);
-}
-
-static enum memctl_verdict attempt(struct taker taker, const struct order *order, bool has_program,
-                                   struct reply *reply, struct lease **result)
-{
-    const size_t most =
-        has_program ? MEMCTL_BROKER_GROUPS : MEMCTL_BROKER_FDS / MEMCTL_BROKER_COUNTERS;
-    const size_t n_groups = order->n_groups < most ? order->n_groups : most;
-    struct lease *lease = calloc(1, sizeof(*lease) + n_groups * sizeof(lease->counters[0]));
-
-    if (!lease) {
-        memctl_set_reason("out of memory");
-        return MEMCTL_VERDICT_FAILED;
-    }
-    lease->program = (struct program){-1, -1, -1};
-    lease->n_groups = n_groups;
-
-    const enum memctl_verdict verdict = fill(taker, order, has_program, reply, lease);
-
-    if (verdict == MEMCTL_VERDICT_GRANTED) {
-        memctl_set_reason("a lease on %zu groups, read by %s", lease->n_groups,
-                          has_program ? "a program" : "their descriptors");
-        *result = lease;
-    } else {
-        reply->n_fds = 0;
-        lease_destroy(lease);
-    }
-    return verdict;
-}
-
-enum memctl_verdict lease_create(const struct memctl_machine *machine, const struct order *order,
-                                 uid_t uid, bool has_program, struct reply *reply,
-                                 struct lease **lease)
-{
-    const struct taker taker = {machine, uid, NULL};
-    enum memctl_verdict verdict = attempt(taker, order, has_program, reply, lease);
-
-    if (verdict == TRY_AGAIN)
-        verdict = attempt(taker, order, has_program, reply, lease);
-    if (verdict != TRY_AGAIN)
-        return verdict;
-    memctl_set_reason("the counters stop as soon as they are opened; try again");
-    return MEMCTL_VERDICT_FAILED;
+    if (!lease->page)
+        return false;
+    if (message == MEMCTL_MESSAGE_READ)
+        serve_reading(lease);
+    else if (message == MEMCTL_MESSAGE_PAUSED)
+        lease->paused_at = memctl_now();
+    return message == MEMCTL_MESSAGE_READ || message == MEMCTL_MESSAGE_PAUSED;
 }

@@ -1,26 +1,64 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* A lease holds the counters of one request, and the program that reads them if it has one. */
+/* A lease is a connection's hold on some rows.  It ends with a hang-up, or soon after a pause. */
 #ifndef MEMCTLD_LEASE_H
 #define MEMCTLD_LEASE_H
 
-#include "groups.h"
-#include "reply.h"
+#include <sys/socket.h>
 
-struct lease {
-    struct program program; /* its descriptors are -1 if the counters' own are passed on */
-    size_t n_groups;
-    struct counter_ref counters[][MEMCTL_BROKER_COUNTERS];
+#include "rows.h"
+
+enum {
+    MAX_USER_COUNTERS = 4096 /* that were opened for one user's leases */
 };
 
-/*
- * Takes running counters for the order's groups, or for as many as one reply can carry, and fills
- * in the reply.  It sets the reason whatever the verdict, and gives a lease only with a grant.
- */
-enum memctl_verdict lease_create(const struct memctl_machine *machine, const struct order *order,
-                                 uid_t uid, bool has_program, struct reply *reply,
-                                 struct lease **lease);
+/* The broker's answer to a client.  Others own the descriptors. */
+struct reply {
+    struct memctl_broker_reply message;
+    size_t n_rows;
+    int fds[MEMCTL_BROKER_FDS];
+    size_t n_fds;
+};
 
-/* Revokes the lease's program, lets its counters go and frees it. */
-void lease_destroy(struct lease *lease);
+struct lease {
+    struct lease *next;
+    int connection; /* the server's */
+    struct ucred peer;
+    struct rows rows; /* none once it is revoked */
+    struct board *board;
+    struct memctl_lease_page *page;
+    size_t page_size;
+    int page_fd; /* until the reply has been sent */
+    uint32_t n_readings;
+    uint64_t paused_at; /* by memctl_now, when the client last said so; or 0 */
+};
+
+struct leases {
+    struct lease *first;
+    struct memctl_pool *pool;
+    bool has_bpf;
+};
+
+/* Grants a lease for the order, and fills in the reply.  After a failure it gives none. */
+int lease_create(struct leases *leases, const struct order *order, int connection,
+                 struct ucred peer, struct reply *reply, struct lease **lease);
+
+/* Closes the descriptors that only the reply needed. */
+void lease_note_sent(struct lease *lease);
+
+/* Acts on a client's message.  Returns false if it is none of the protocol's. */
+bool lease_hear(struct lease *lease, char message);
+
+/* Revokes and frees a lease, which may be NULL. */
+void lease_destroy(struct leases *leases, struct lease *lease);
+
+/* Revokes the leases that have been paused for too long.  Returns when the next is due. */
+uint64_t leases_expire(const struct leases *leases, uint64_t now);
+
+/* Revokes all leases; or with `only_idle`, those that are paused or whose clients have hung up. */
+void leases_revoke(const struct leases *leases, bool only_idle);
+
+/* Names a process that has a lease on a group, as the pool wants it. */
+void leases_name_user(const void *leases, const struct memctl_group *group,
+                      struct memctl_text *name);
 
 #endif

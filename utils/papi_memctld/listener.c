@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "source/broker/protocol.h"
+#include "protocol/protocol.h"
 #include "tables.h"
 
 /* See sd_listen_fds(3). */

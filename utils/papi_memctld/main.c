@@ -23,18 +23,16 @@ struct options {
     const char *path; /* NULL to use systemd's socket */
     const char *group;
     int rate;
-    bool keeps_descriptors;
 };
 
 static void print_help(void)
 {
-    printf("usage: papi_memctld [--socket PATH] [--group NAME] [--rate N] [--no-descriptors]\n"
+    printf("usage: papi_memctld [--socket PATH] [--group NAME] [--rate N]\n"
            "Shares memory-controller counters among the members of a group.\n\n"
-           "  --socket PATH     where to listen (systemd's socket, or " MEMCTL_BROKER_SOCKET ")\n"
-           "  --group NAME      who may connect (" MEMCTL_BROKER_GROUP
+           "  --socket PATH  where to listen (systemd's socket, or " MEMCTL_BROKER_SOCKET ")\n"
+           "  --group NAME   who may connect (" MEMCTL_BROKER_GROUP
            "; without privilege, only you)\n"
-           "  --rate N          requests per second for each user (%d)\n"
-           "  --no-descriptors  serve only clients that can run a BPF program\n"
+           "  --rate N       connections per second for each user (%d)\n"
            "  --help, --version\n",
            DEFAULT_RATE);
 }
@@ -60,14 +58,11 @@ static void take_option(int option, struct options *options)
         if (!memctl_index(optarg, &options->rate) || options->rate < 1 || options->rate > MAX_RATE)
             refuse_usage("--rate takes a number from 1 to 1000000");
         break;
-    case 'n':
-        options->keeps_descriptors = true;
-        break;
     case 'h':
         print_help();
         exit(EXIT_SUCCESS);
     case 'v':
-        printf("papi_memctld " MEMCTL_VERSION ", protocol versions 1 and 2\n");
+        printf("papi_memctld " MEMCTL_VERSION ", protocol version %d\n", MEMCTL_BROKER_VERSION);
         exit(EXIT_SUCCESS);
     default:
         refuse_usage(NULL);
@@ -77,13 +72,9 @@ static void take_option(int option, struct options *options)
 static struct options parse_options(int argc, char **argv)
 {
     static const struct option known[] = {
-        {"socket", required_argument, NULL, 's'},
-        {"group", required_argument, NULL, 'g'},
-        {"rate", required_argument, NULL, 'r'},
-        {"help", no_argument, NULL, 'h'},
-        {"version", no_argument, NULL, 'v'},
-        {"no-descriptors", no_argument, NULL, 'n'},
-        {NULL, 0, NULL, 0},
+        {"socket", required_argument, NULL, 's'}, {"group", required_argument, NULL, 'g'},
+        {"rate", required_argument, NULL, 'r'},   {"help", no_argument, NULL, 'h'},
+        {"version", no_argument, NULL, 'v'},      {NULL, 0, NULL, 0},
     };
     struct options options = {.rate = DEFAULT_RATE};
 
@@ -103,6 +94,7 @@ static int catch_signals(int *stop_fd)
     sigset_t stops;
 
     signal(SIGPIPE, SIG_IGN); /* the log's reader may go away */
+    signal(SIGXFSZ, SIG_IGN); /* under a small 'ulimit -f', a lease is refused instead */
     sigemptyset(&stops);
     sigaddset(&stops, SIGINT);
     sigaddset(&stops, SIGTERM);
@@ -113,16 +105,11 @@ static int catch_signals(int *stop_fd)
 
 static void announce(const char *path, const struct service *service, const char *kept)
 {
-    static const char *const means[] = {
-        [MEMCTL_PROGRAM_NONE] = "each user's own descriptors",
-        [MEMCTL_PROGRAM_TIMED] = "BPF programs",
-        [MEMCTL_PROGRAM_UNTIMED] = "BPF programs (descriptors for multiplexed sets)",
-    };
     struct stat file;
 
-    fprintf(stderr, "serving the memory controllers of %s with %s",
-            service->inventory.machine.controller->title, kept);
-    fprintf(stderr, ", through %s", means[program_kind()]);
+    fprintf(stderr, "serving the memory controllers of %s with %s, %s BPF programs",
+            service->machine->controller->title, kept,
+            service->leases.has_bpf ? "with" : "without");
     if (path && stat(path, &file) == 0)
         fprintf(stderr, ", at %s for %s %u", path, file.st_mode & S_IWGRP ? "group" : "user",
                 file.st_mode & S_IWGRP ? file.st_gid : file.st_uid);
@@ -131,24 +118,20 @@ static void announce(const char *path, const struct service *service, const char
 
 static int serve_at(int listener, int stop_fd, const struct options *options)
 {
-    struct service service = {.passes_descriptors = !options->keeps_descriptors};
+    struct service service = {.machine = NULL};
     const char *kept = NULL;
 
     server_raise_limit(); /* while it has the capability for that */
 
     int status = privilege_reduce(&kept);
 
-    if (status == MEMCTL_OK && program_detect() == MEMCTL_PROGRAM_NONE &&
-        options->keeps_descriptors)
-        status = MEMCTL_FAIL(MEMCTL_UNSUPPORTED, "--no-descriptors needs BPF programs, which take "
-                                                 "Linux 5.10, and CAP_BPF or CAP_SYS_ADMIN");
     if (status == MEMCTL_OK)
-        status = inventory_take(&service.inventory);
-    if (status != MEMCTL_OK)
-        return status;
-    announce(options->path, &service, kept);
-    status = server_run(listener, stop_fd, &service, (uint64_t)options->rate);
-    memctl_machine_clear(&service.inventory.machine);
+        status = service_open(&service);
+    if (status == MEMCTL_OK) {
+        announce(options->path, &service, kept);
+        status = server_run(listener, stop_fd, &service, (uint64_t)options->rate);
+    }
+    service_close(&service);
     return status;
 }
 

@@ -51,14 +51,12 @@ static int set_capabilities(uint64_t effective, uint64_t permitted)
 
 static int try_with(uint64_t effective, uint64_t permitted)
 {
-    struct inventory trial = {.renew_after = 0};
+    struct memctl_machine *trial = NULL;
     int status = set_capabilities(effective, permitted);
 
     if (status == MEMCTL_OK)
         status = inventory_take(&trial);
-    if (status == MEMCTL_OK)
-        status = memctl_perf_probe(&trial.machine, NULL);
-    memctl_machine_clear(&trial.machine);
+    memctl_machine_free(trial);
     return status;
 }
 
@@ -75,7 +73,7 @@ int privilege_reduce(const char **kept)
         status = try_with(least, permitted);
     } else if (status == MEMCTL_OK && least && (permitted & BIT(CAP_BPF)) &&
                set_capabilities(least | BIT(CAP_BPF), permitted) == MEMCTL_OK &&
-               program_detect() != MEMCTL_PROGRAM_NONE) {
+               program_is_possible()) {
         least |= BIT(CAP_BPF);
         *kept = "CAP_PERFMON and CAP_BPF";
     }

@@ -3,24 +3,21 @@
 
 #include <errno.h>
 #include <linux/bpf.h>
-#include <linux/perf_event.h>
 #include <sched.h>
-#include <stdlib.h>
-#include <sys/syscall.h>
+#include <sys/mman.h>
 #include <unistd.h>
+
+#include "base/error.h"
+#include "clocks.h"
 
 /* The parts of the kernel's interface that the headers of older systems lack. */
 enum {
     COMMAND_FREEZE = 22,
     MAP_MAPPABLE = 1 << 10,
-    MAP_KEEPS_EVENTS = 1 << 11, /* when the descriptor that added them is closed */
     RAW_TRACEPOINT_PROGRAM = 17,
     ADDRESS_IN_MAP = 2,
-    HELPER_READ_WITH_TIMES = 55,
     COMPARE_AND_EXCHANGE = 0xf1,
 };
-
-static enum memctl_program_kind kind;
 
 /* ---- Maps ---- */
 
@@ -44,59 +41,6 @@ static int change_map(int command, int map, const uint32_t *key, const void *val
     return memctl_bpf(command, &attributes, sizeof(attributes));
 }
 
-struct event_map *event_map_create(size_t n_events)
-{
-    struct event_map *map = calloc(1, sizeof(*map));
-
-    if (map) {
-        map->n_users = 1;
-        map->fd =
-            create_map(BPF_MAP_TYPE_PERF_EVENT_ARRAY, sizeof(int), n_events, MAP_KEEPS_EVENTS);
-    }
-    if (map && map->fd >= 0)
-        return map;
-    memctl_set_reason_errno(errno, "cannot make a BPF map");
-    free(map);
-    return NULL;
-}
-
-int event_map_add(struct event_map *map, int event)
-{
-    const uint32_t key = map->n_keys++;
-
-    return change_map(BPF_MAP_UPDATE_ELEM, map->fd, &key, &event) == 0
-               ? MEMCTL_OK
-               : MEMCTL_FAIL_ERRNO(errno, "cannot put a counter into a BPF map");
-}
-
-int event_map_add_clock(struct event_map *map, int cpu)
-{
-    struct perf_event_attr attr = {
-        .type = PERF_TYPE_SOFTWARE, .size = PERF_ATTR_SIZE_VER1, .config = PERF_COUNT_SW_CPU_CLOCK};
-    const int clock = (int)syscall(SYS_perf_event_open, &attr, -1, cpu, -1, PERF_FLAG_FD_CLOEXEC);
-
-    if (clock < 0)
-        return MEMCTL_FAIL_ERRNO(errno, "cannot open the clock of CPU %d", cpu);
-
-    const int status = event_map_add(map, clock);
-
-    close(clock);
-    return status;
-}
-
-void event_map_remove(const struct event_map *map, uint32_t key)
-{
-    change_map(BPF_MAP_DELETE_ELEM, map->fd, &key, NULL);
-}
-
-void event_map_release(struct event_map *map)
-{
-    if (!map || --map->n_users > 0)
-        return;
-    close(map->fd);
-    free(map);
-}
-
 /* ---- The program's text ---- */
 
 enum {
@@ -104,19 +48,21 @@ enum {
     ARGUMENTS = BPF_REG_1,
     FORMER = BPF_REG_6,
     ROW = BPF_REG_7,
-    ERROR = BPF_REG_8,
-    TIME = BPF_REG_9,
-    STACK = BPF_REG_10,
+    TIME = BPF_REG_8,
 };
 
-/* A counter takes at most 15 instructions, another event 11, and a row with its CPU 17 more. */
+/* A counter with its leader takes at most 13 instructions, and a row with its CPU 13 more. */
 enum {
-    LONGEST_TEXT = 16 + MEMCTL_BROKER_GROUPS * (MEMCTL_BROKER_COUNTERS * (15 + 11) + 17)
+    EVENTS_PER_ROW = 2 * MEMCTL_MAX_COUNTERS + 1,
+    LONGEST_TEXT = 16 + MEMCTL_BROKER_ROWS * (MEMCTL_MAX_COUNTERS + 1) * 13,
 };
 
 _Static_assert(LONGEST_TEXT <= INT16_MAX, "a jump reaches any instruction");
 
 struct text {
+    const struct program *program;
+    uint32_t n_events; /* that are in the program's map */
+    int error;         /* the first errno */
     size_t n;
     struct bpf_insn at[LONGEST_TEXT];
 };
@@ -130,9 +76,9 @@ static void emit(struct text *text, int code, int target, int source, size_t off
                                             .imm = value};
 }
 
-static void emit_move(struct text *text, int target, int32_t value)
+static void emit_copy(struct text *text, int target, int source)
 {
-    emit(text, BPF_ALU64 | BPF_MOV, target, 0, 0, value);
+    emit(text, BPF_ALU64 | BPF_MOV | BPF_X, target, source, 0, 0);
 }
 
 /* Loads a 64-bit constant.  With a `meaning`, its halves are a map and an offset into it. */
@@ -144,11 +90,11 @@ static void emit_wide(struct text *text, int target, int meaning, int32_t low, i
 
 static void emit_return(struct text *text, int32_t value)
 {
-    emit_move(text, RESULT, value);
+    emit(text, BPF_ALU64 | BPF_MOV, RESULT, 0, 0, value);
     emit(text, BPF_JMP | BPF_EXIT, 0, 0, 0, 0);
 }
 
-static void emit_guards(struct text *text, int gate)
+static void emit_password_check(struct text *text)
 {
     emit(text, BPF_LDX | BPF_MEM | BPF_DW, BPF_REG_2, ARGUMENTS,
          MEMCTL_BPF_PASSWORD_ARGUMENT * sizeof(uint64_t), 0);
@@ -156,125 +102,77 @@ static void emit_guards(struct text *text, int gate)
               (int32_t)(uint32_t)(MEMCTL_BPF_PASSWORD >> 32));
     emit(text, BPF_JMP | BPF_JEQ | BPF_X, BPF_REG_2, BPF_REG_3, 2, 0);
     emit_return(text, 0);
-    emit_wide(text, BPF_REG_2, ADDRESS_IN_MAP, gate, 0);
-    emit(text, BPF_LDX | BPF_MEM | BPF_DW, BPF_REG_2, BPF_REG_2, 0, 0);
-    emit(text, BPF_JMP | BPF_JEQ, BPF_REG_2, 0, 2, 0);
-    emit_return(text, MEMCTL_BPF_REVOKED);
 }
 
-static void emit_copy(struct text *text, int target, int source)
+/* Puts an event into the map, and reads it in four instructions. */
+static void emit_read(struct text *text, int event)
 {
-    emit(text, BPF_ALU64 | BPF_MOV | BPF_X, target, source, 0, 0);
-}
+    const uint32_t key = text->n_events++;
 
-static void emit_call(struct text *text, int32_t helper, struct event_key event)
-{
-    emit_wide(text, BPF_REG_1, BPF_PSEUDO_MAP_FD, event.map->fd, 0);
-    emit_move(text, BPF_REG_2, (int32_t)event.key);
-    emit(text, BPF_JMP | BPF_CALL, 0, 0, 0, helper);
-}
-
-static size_t offset_of_counter(size_t index)
-{
-    return offsetof(struct memctl_bpf_result, counters) + index * sizeof(struct memctl_bpf_counter);
-}
-
-/* The kernel stores the count and its times itself, and no other run can come in between. */
-static void emit_timed_events(struct text *text, const struct program_row *row)
-{
-    const int32_t size = sizeof(struct memctl_bpf_counter);
-
-    for (size_t i = 0; i < row->n_events; i++) {
-        emit_copy(text, BPF_REG_3, i < row->n_counters ? ROW : STACK);
-        emit(text, BPF_ALU64, BPF_REG_3, 0, 0, /* BPF_ADD */
-             i < row->n_counters ? (int32_t)offset_of_counter(i) : -size);
-        emit_move(text, BPF_REG_4, size);
-        emit_call(text, HELPER_READ_WITH_TIMES, row->events[i]);
-        emit(text, BPF_ALU64 | BPF_OR | BPF_X, ERROR, RESULT, 0, 0);
-    }
-}
-
-/* A result from -4096 to -1 is an error.  This notes one without a jump, which loads faster. */
-static void emit_note_error(struct text *text)
-{
-    emit_copy(text, BPF_REG_1, RESULT);
-    emit(text, BPF_ALU64 | BPF_XOR, BPF_REG_1, 0, 0, -1);
-    emit(text, BPF_ALU64 | BPF_RSH, BPF_REG_1, 0, 0, 12);
-    emit(text, BPF_ALU64 | BPF_SUB, BPF_REG_1, 0, 0, 1);
-    emit(text, BPF_ALU64 | BPF_ARSH, BPF_REG_1, 0, 0, 63);
-    emit(text, BPF_ALU64 | BPF_AND | BPF_X, BPF_REG_1, RESULT, 0, 0);
-    emit(text, BPF_ALU64 | BPF_OR | BPF_X, ERROR, BPF_REG_1, 0, 0);
+    if (change_map(BPF_MAP_UPDATE_ELEM, text->program->events, &key, &event) != 0 && !text->error)
+        text->error = errno;
+    emit_wide(text, BPF_REG_1, BPF_PSEUDO_MAP_FD, text->program->events, 0);
+    emit(text, BPF_ALU64 | BPF_MOV, BPF_REG_2, 0, 0, (int32_t)key);
+    emit(text, BPF_JMP | BPF_CALL, 0, 0, 0, BPF_FUNC_perf_event_read);
 }
 
 /* Another thread's run may interrupt this one, so no value replaces one that came meanwhile. */
-static void emit_untimed_events(struct text *text, const struct program_row *row)
+static void emit_row(struct text *text, const struct program_row *row, size_t index)
 {
-    const size_t time = offset_of_counter(0) + offsetof(struct memctl_bpf_counter, enabled_ns);
+    const size_t time = offsetof(struct memctl_result, enabled_ns);
 
-    for (size_t i = 0; i < row->n_events; i++) {
-        if (i < row->n_counters)
-            emit(text, BPF_LDX | BPF_MEM | BPF_DW, FORMER, ROW, offset_of_counter(i), 0);
-        emit_call(text, BPF_FUNC_perf_event_read, row->events[i]);
-        emit_note_error(text);
-        if (i >= row->n_counters)
-            continue;
+    emit_wide(text, ROW, ADDRESS_IN_MAP, text->program->results_fd,
+              (int32_t)(index * sizeof(struct memctl_result)));
+    for (size_t i = 0; i < row->n_counters; i++) {
+        const size_t count = offsetof(struct memctl_result, counts) + i * sizeof(uint64_t);
+
+        emit(text, BPF_LDX | BPF_MEM | BPF_DW, FORMER, ROW, count, 0);
+        if (row->leaders[i] != row->counters[i]) {
+            emit_read(text, row->leaders[i]);
+            emit(text, BPF_JMP | BPF_JGE, RESULT, 0, 4, -MEMCTL_LARGEST_ERRNO);
+        }
+        emit_read(text, row->counters[i]);
         emit_copy(text, BPF_REG_1, RESULT);
         emit_copy(text, RESULT, FORMER);
-        emit(text, BPF_STX | BPF_XADD | BPF_DW, ROW, BPF_REG_1, offset_of_counter(i),
-             COMPARE_AND_EXCHANGE);
+        emit(text, BPF_STX | BPF_XADD | BPF_DW, ROW, BPF_REG_1, count, COMPARE_AND_EXCHANGE);
     }
     emit(text, BPF_LDX | BPF_MEM | BPF_DW, RESULT, ROW, time, 0);
     emit(text, BPF_JMP | BPF_JSGE | BPF_X, RESULT, TIME, 1, 0); /* which also skips an error */
     emit(text, BPF_STX | BPF_XADD | BPF_DW, ROW, TIME, time, COMPARE_AND_EXCHANGE);
 }
 
-static void emit_row(struct text *text, const struct program_row *row, int results, size_t index)
+/* Emits the rows of the CPU that reads row `first`, from that one on. */
+static void emit_cpu(struct text *text, struct program_row *rows, size_t first)
 {
-    emit_wide(text, ROW, ADDRESS_IN_MAP, results,
-              (int32_t)(index * sizeof(struct memctl_bpf_result)));
-    emit_move(text, ERROR, 0);
-    if (kind == MEMCTL_PROGRAM_TIMED)
-        emit_timed_events(text, row);
-    else
-        emit_untimed_events(text, row);
-    emit(text, BPF_STX | BPF_MEM | BPF_DW, ROW, ERROR, offsetof(struct memctl_bpf_result, error),
-         0);
-}
+    const size_t jump = text->n;
+    uint64_t clock_id = 0;
+    const int clock = clock_of_cpu(rows[first].cpu, &clock_id);
 
-static bool is_first_of_its_cpu(const struct program_row *rows, size_t index)
-{
-    for (size_t i = 0; i < index; i++)
-        if (rows[i].cpu == rows[index].cpu)
-            return false;
-    return true;
+    if (clock < 0 && !text->error)
+        text->error = errno;
+    emit(text, BPF_JMP | BPF_JNE, RESULT, 0, 0, rows[first].cpu);
+    emit_read(text, clock);
+    emit_copy(text, TIME, RESULT);
+    for (size_t i = first; i < text->program->n_rows; i++)
+        if (rows[i].n_counters > 0 && rows[i].cpu == rows[first].cpu) {
+            emit_row(text, &rows[i], i);
+            rows[i].clock_id = clock_id;
+        }
+    emit_return(text, MEMCTL_BPF_DONE);
+    text->at[jump].off = (int16_t)(text->n - jump - 1);
 }
 
 /*
  * A counter is read only on its own CPU.  Newer kernels would let any CPU of the socket read it,
  * but without a lock, and two such reads at once could spoil the count for all of its users.
  */
-static void compose(struct text *text, const struct program_row *rows, size_t n_rows,
-                    const struct program *program)
+static void compose(struct text *text, struct program_row *rows)
 {
-    text->n = 0;
-    emit_guards(text, program->gate);
+    emit_password_check(text);
     emit(text, BPF_JMP | BPF_CALL, 0, 0, 0, BPF_FUNC_get_smp_processor_id);
-    for (size_t first = 0; first < n_rows; first++) {
-        const size_t jump = text->n;
-
-        if (!is_first_of_its_cpu(rows, first))
-            continue;
-        emit(text, BPF_JMP | BPF_JNE, RESULT, 0, 0, rows[first].cpu);
-        if (kind == MEMCTL_PROGRAM_UNTIMED) {
-            emit_call(text, BPF_FUNC_perf_event_read, rows[first].clock);
-            emit_copy(text, TIME, RESULT);
-        }
-        for (size_t i = first; i < n_rows; i++)
-            if (rows[i].cpu == rows[first].cpu)
-                emit_row(text, &rows[i], program->results, i);
-        emit_return(text, MEMCTL_BPF_DONE);
-        text->at[jump].off = (int16_t)(text->n - jump - 1);
-    }
+    for (size_t i = 0; i < text->program->n_rows; i++)
+        if (rows[i].n_counters > 0 && rows[i].clock_id == 0 && !text->error)
+            emit_cpu(text, rows, i);
     emit_return(text, MEMCTL_BPF_DONE);
 }
 
@@ -282,47 +180,57 @@ static void compose(struct text *text, const struct program_row *rows, size_t n_
 
 /* The kernel keeps the helper that reads a counter for programs whose licence agrees with its own.
  */
-static int load(const struct text *text)
+static int load(const struct program *program, struct program_row *rows)
 {
     static const char licence[] = "Dual BSD/GPL";
+    static struct text text;
+
+    text.program = program;
+    text.n = text.n_events = 0;
+    text.error = 0;
+    compose(&text, rows);
+
     struct {
         uint32_t type;
         uint32_t n_instructions;
         uint64_t instructions;
         uint64_t licence;
-    } attributes = {RAW_TRACEPOINT_PROGRAM, (uint32_t)text->n, (uintptr_t)text->at,
+    } attributes = {RAW_TRACEPOINT_PROGRAM, (uint32_t)text.n, (uintptr_t)text.at,
                     (uintptr_t)licence};
 
-    return memctl_bpf(BPF_PROG_LOAD, &attributes, sizeof(attributes));
+    errno = text.error;
+    return text.error ? -1 : memctl_bpf(BPF_PROG_LOAD, &attributes, sizeof(attributes));
 }
 
 void program_revoke(struct program *program)
 {
-    const uint32_t key = 0;
-    const uint64_t closed = 1;
+    const int fds[] = {program->events, program->results_fd, program->fd};
 
-    if (program->gate >= 0) {
-        change_map(BPF_MAP_UPDATE_ELEM, program->gate, &key, &closed);
-        close(program->gate);
-    }
-    if (program->results >= 0)
-        close(program->results);
-    if (program->fd >= 0)
-        close(program->fd);
-    *program = (struct program){-1, -1, -1};
+    for (size_t i = 0; i < MEMCTL_COUNT(fds); i++)
+        if (fds[i] >= 0)
+            close(fds[i]);
+    if (program->results)
+        munmap(program->results, program->n_rows * sizeof(*program->results));
+    *program = NO_PROGRAM;
 }
 
-int program_load(const struct program_row *rows, size_t n_rows, struct program *program)
+int program_load(struct program_row *rows, size_t n_rows, struct program *program)
 {
-    static struct text text;
+    const size_t size = n_rows * sizeof(*program->results);
+    void *results = MAP_FAILED;
 
-    *program = (struct program){-1, -1, create_map(BPF_MAP_TYPE_ARRAY, sizeof(uint64_t), 1, 0)};
-    if (program->gate >= 0)
-        program->results = create_map(BPF_MAP_TYPE_ARRAY, n_rows * sizeof(struct memctl_bpf_result),
-                                      1, MAP_MAPPABLE);
-    if (program->results >= 0 && change_map(COMMAND_FREEZE, program->results, NULL, NULL) == 0) {
-        compose(&text, rows, n_rows, program);
-        program->fd = load(&text);
+    *program = NO_PROGRAM;
+    program->n_rows = n_rows;
+    program->events =
+        create_map(BPF_MAP_TYPE_PERF_EVENT_ARRAY, sizeof(int), n_rows * EVENTS_PER_ROW, 0);
+    if (program->events >= 0)
+        program->results_fd = create_map(BPF_MAP_TYPE_ARRAY, size, 1, MAP_MAPPABLE);
+    if (program->results_fd >= 0 &&
+        change_map(COMMAND_FREEZE, program->results_fd, NULL, NULL) == 0)
+        results = mmap(NULL, size, PROT_READ, MAP_SHARED, program->results_fd, 0);
+    if (results != MAP_FAILED) {
+        program->results = results;
+        program->fd = load(program, rows);
     }
     if (program->fd >= 0)
         return MEMCTL_OK;
@@ -333,56 +241,19 @@ int program_load(const struct program_row *rows, size_t n_rows, struct program *
     return MEMCTL_FAIL_ERRNO(error, "cannot load a BPF program");
 }
 
-int program_check(const struct program *program, const struct program_row *rows, size_t n_rows,
-                  bool *is_counting)
+/* The trial counts a CPU's clock. */
+bool program_is_possible(void)
 {
-    const struct memctl_bpf_result *results = memctl_bpf_map(program->results, n_rows);
-    uint64_t enabled_ns[MEMCTL_BROKER_GROUPS] = {0};
-
-    if (!results)
-        return MEMCTL_FAIL_ERRNO(errno, "cannot map the results of a BPF program");
-    for (int round = 0; round < 2; round++)
-        for (size_t i = 0; i < n_rows; i++) {
-            struct memctl_reading reading;
-
-            if (is_first_of_its_cpu(rows, i))
-                memctl_bpf_run(program->fd,
-                               rows[i].cpu); /* a failure leaves the times as they are */
-            is_counting[i] =
-                memctl_bpf_take(&results[i], kind, rows[i].n_counters, &reading) == 0 &&
-                reading.enabled_ns > enabled_ns[i];
-            enabled_ns[i] = reading.enabled_ns;
-        }
-    memctl_bpf_unmap(results, n_rows);
-    return MEMCTL_OK;
-}
-
-static bool is_possible(void)
-{
-    struct event_map *map = event_map_create(1);
-    const struct program_row row = {sched_getcpu(), 1, 1, {{map, 0}}, {map, 0}};
+    struct program_row row = {.cpu = sched_getcpu(), .n_counters = 1};
     struct program program;
-    bool has_run = false;
+    uint64_t id = 0;
 
-    if (map && program_load(&row, 1, &program) == MEMCTL_OK) {
-        has_run = memctl_bpf_run(program.fd, row.cpu) == 0;
-        program_revoke(&program);
-    }
-    event_map_release(map);
+    row.counters[0] = row.leaders[0] = clock_of_cpu(row.cpu, &id);
+
+    const bool is_loaded = program_load(&row, 1, &program) == MEMCTL_OK;
+    const bool has_run = is_loaded && memctl_bpf_run(program.fd, row.cpu) == 0;
+
+    program_revoke(&program);
+    clocks_close();
     return has_run;
-}
-
-enum memctl_program_kind program_detect(void)
-{
-    kind = MEMCTL_PROGRAM_TIMED;
-    if (!is_possible())
-        kind = MEMCTL_PROGRAM_UNTIMED;
-    if (kind == MEMCTL_PROGRAM_UNTIMED && !is_possible())
-        kind = MEMCTL_PROGRAM_NONE;
-    return kind;
-}
-
-enum memctl_program_kind program_kind(void)
-{
-    return kind;
 }

@@ -50,6 +50,14 @@ void quota_leave(struct quota *quota, struct account *account)
     account->n_connections--;
 }
 
+bool quota_may_speak(struct account *account, uint64_t round, size_t most)
+{
+    if (account->round != round)
+        account->n_messages = 0;
+    account->round = round;
+    return account->n_messages++ < most;
+}
+
 bool quota_may_log(struct account *account, bool is_grant, uint64_t now)
 {
     uint64_t *until = is_grant ? &account->grants_logged_until : &account->refusals_logged_until;

@@ -22,6 +22,8 @@ struct account {
     uint64_t requests_until;
     uint64_t grants_logged_until;
     uint64_t refusals_logged_until;
+    uint64_t round; /* of the server's loop, in which it has sent `n_messages` */
+    size_t n_messages;
 };
 
 struct quota {
@@ -41,6 +43,9 @@ bool quota_enter(struct quota *quota, struct account *account, uint64_t now, uin
 
 /* Counts a connection's end. */
 void quota_leave(struct quota *quota, struct account *account);
+
+/* Counts a message, unless the user has sent `most` in this round of the server's loop. */
+bool quota_may_speak(struct account *account, uint64_t round, size_t most);
 
 /* Returns whether to log: once a second for a user's grants, and for refusals after the first few.
  */

@@ -3,9 +3,7 @@
 
 #include <string.h>
 
-_Static_assert((int)MEMCTL_BROKER_COUNTERS <= (int)MEMCTL_MAX_COUNTERS, "a request fits a pass");
-
-/* ---- One group ---- */
+/* ---- One row ---- */
 
 static bool is_zero(const void *bytes, size_t length)
 {
@@ -26,37 +24,32 @@ static bool is_padded_name(const char *name, size_t size)
     return length > 0 && is_zero(name + length, size - length);
 }
 
-static int check_fields(const struct memctl_v2_group *group)
+static int check_fields(const struct memctl_broker_row *row, enum memctl_broker_action action)
 {
-    const size_t n = group->box.n_counters;
+    const size_t n = row->n_needs;
+    const size_t least = action == MEMCTL_ACTION_PROBE ? 0 : 1;
+    const size_t most = action == MEMCTL_ACTION_PROBE ? 0 : MEMCTL_MAX_COUNTERS;
 
-    if (!is_padded_name(group->box.pmu, sizeof(group->box.pmu)))
+    if (!is_padded_name(row->pmu, sizeof(row->pmu)))
         return MEMCTL_FAIL(MEMCTL_INVALID, "the PMU's name is malformed");
-    if (group->box.is_pinned > 1)
+    if (n < least || n > most)
+        return MEMCTL_FAIL(MEMCTL_INVALID, "a row has %zu to %zu events, not %zu", least, most, n);
+    if (row->is_pinned > 1 || row->routed >> n != 0)
         return MEMCTL_FAIL(MEMCTL_INVALID, "the request has an unknown flag");
-    if (n < 1 || n > MEMCTL_BROKER_COUNTERS)
-        return MEMCTL_FAIL(MEMCTL_INVALID, "a group has 1 to %d counters, not %zu",
-                           MEMCTL_BROKER_COUNTERS, n);
-    if (!is_zero(group->counters + n, (MEMCTL_BROKER_COUNTERS - n) * sizeof(*group->counters)))
-        return MEMCTL_FAIL(MEMCTL_INVALID, "the request's unused counters are not 0");
+    if (!is_zero(row->needs + n, (MEMCTL_MAX_COUNTERS - n) * sizeof(*row->needs)))
+        return MEMCTL_FAIL(MEMCTL_INVALID, "the request's unused events are not 0");
     return MEMCTL_OK;
 }
 
-static int find_box(const struct memctl_machine *machine, const struct memctl_broker_box *named,
-                    const struct memctl_box **found)
+static const struct memctl_box *find_box(const struct memctl_machine *machine,
+                                         const struct memctl_broker_row *row)
 {
-    for (size_t i = 0; i < machine->n_boxes; i++) {
-        const struct memctl_box *box = &machine->boxes[i];
-
-        if (box->at.socket == named->socket && box->at.die == named->die &&
-            box->at.channel == named->channel && strcmp(box->pmu, named->pmu) == 0) {
-            *found = box;
-            return MEMCTL_OK;
-        }
-    }
-    return MEMCTL_FAIL(MEMCTL_DENIED,
-                       "it knows no memory controller %s as channel %d of socket %d, die %d",
-                       named->pmu, named->channel, named->socket, named->die);
+    for (const struct memctl_box *box = machine->boxes; box < machine->boxes + machine->n_boxes;
+         box++)
+        if (box->at.socket == row->socket && box->at.die == row->die &&
+            box->at.channel == row->channel && strcmp(box->pmu, row->pmu) == 0)
+            return box;
+    return NULL;
 }
 
 /*
@@ -76,7 +69,7 @@ static uint64_t selecting_bits(const struct memctl_box_type *type, size_t word)
     return bits;
 }
 
-static int check_counter(const struct memctl_kind *kind, const uint64_t *words)
+static int check_words(const struct memctl_kind *kind, const uint64_t *words)
 {
     const uint64_t encoding[MEMCTL_WORDS] = {words[0] & ~kind->type->always, words[1], words[2]};
     const int status = memctl_encoding_check(kind, encoding);
@@ -90,108 +83,99 @@ static int check_counter(const struct memctl_kind *kind, const uint64_t *words)
     return status;
 }
 
-static int add_group(const struct memctl_machine *machine, const struct memctl_v2_group *group,
-                     struct order *order)
+/* The needs are what the client asked for, and the pass is what would be opened. */
+static int take_needs(const struct memctl_machine *machine, const struct memctl_broker_row *row,
+                      struct order_row *wanted)
 {
-    struct wanted_group *wanted = &order->groups[order->n_groups];
-    int status = check_fields(group);
+    const struct memctl_kind *kind = &machine->kinds[wanted->box->kind];
+    int status = MEMCTL_OK;
 
-    *wanted = (struct wanted_group){.is_pinned = group->box.is_pinned};
-    if (status == MEMCTL_OK)
-        status = find_box(machine, &group->box, &wanted->box);
-    for (size_t i = 0; i < group->box.n_counters && status == MEMCTL_OK; i++) {
-        status = check_counter(&machine->kinds[wanted->box->kind], group->counters[i]);
-        memcpy(wanted->pass.counters[wanted->pass.n_counters++].words, group->counters[i],
-               sizeof(group->counters[i]));
+    wanted->needs = (struct memctl_needs){.n = row->n_needs};
+    for (size_t i = 0; i < row->n_needs; i++) {
+        status = check_words(kind, row->needs[i].words);
+        if (status != MEMCTL_OK)
+            return status;
+        memctl_need_make(machine, wanted->box->kind, &row->needs[i], !(row->routed >> i & 1),
+                         &wanted->storage[i]);
+        wanted->needs.at[i] = &wanted->storage[i];
     }
-    order->n_groups += status == MEMCTL_OK;
+    if (!memctl_fit(kind->type, &wanted->needs, NULL, &wanted->pass) ||
+        !memctl_pass_covers(&wanted->pass, &wanted->needs))
+        return MEMCTL_FAIL(MEMCTL_CONFLICT, "one %s cannot count these events together",
+                           kind->type->label);
+    for (size_t i = 0; i < wanted->pass.n_counters && status == MEMCTL_OK; i++)
+        status = check_words(kind, wanted->pass.counters[i].words);
+    return status;
+}
+
+static int add_row(const struct memctl_machine *machine, const struct memctl_broker_row *row,
+                   struct order *order)
+{
+    struct order_row *wanted = &order->rows[order->n_rows];
+    int status = check_fields(row, order->action);
+
+    if (status != MEMCTL_OK)
+        return status;
+    wanted->box = find_box(machine, row);
+    wanted->is_pinned = row->is_pinned;
+    if (order->action != MEMCTL_ACTION_PROBE)
+        status = wanted->box ? take_needs(machine, row, wanted)
+                             : MEMCTL_FAIL(MEMCTL_DENIED,
+                                           "it knows no memory controller %s as channel %d of "
+                                           "socket %d, die %d",
+                                           row->pmu, row->channel, row->socket, row->die);
+    order->n_rows += status == MEMCTL_OK;
     return status;
 }
 
 /* ---- The whole message ---- */
 
-static int check_length(size_t length, size_t expected)
+/* The fields of a request that come before its rows. */
+struct head {
+    struct memctl_broker_header header;
+    uint32_t action;
+    uint32_t n_rows;
+};
+
+static int check_head(const struct head *head, size_t length)
 {
-    return length == expected ? MEMCTL_OK
-                              : MEMCTL_FAIL(MEMCTL_INVALID, "the request is %s than %zu bytes",
-                                            length < expected ? "shorter" : "longer", expected);
-}
+    const uint32_t least = head->action == MEMCTL_ACTION_PROBE ? 0 : 1;
+    const uint32_t most = head->action == MEMCTL_ACTION_FIND_ROOM ? 1 : MEMCTL_BROKER_ROWS;
+    const size_t expected = memctl_request_size(head->n_rows);
 
-static int parse_v1(const struct memctl_machine *machine, const void *bytes, size_t length,
-                    struct order *order)
-{
-    struct memctl_v1_request request;
-    const int status = check_length(length, sizeof(request));
-
-    if (status != MEMCTL_OK)
-        return status;
-    memcpy(&request, bytes, sizeof(request));
-
-    struct memctl_v2_group group = {.box = request.box};
-
-    for (size_t i = 0; i < MEMCTL_BROKER_COUNTERS; i++) {
-        group.counters[i][0] = request.counters[i].config;
-        group.counters[i][1] = request.counters[i].config1;
-    }
-    return add_group(machine, &group, order);
-}
-
-static int check_action(uint32_t action, uint32_t n_groups)
-{
-    const bool is_lease =
-        action == MEMCTL_ACTION_LEASE || action == MEMCTL_ACTION_LEASE_DESCRIPTORS;
-    const uint32_t most = is_lease ? MEMCTL_BROKER_GROUPS : 1;
-
-    if (!is_lease && action != MEMCTL_ACTION_PROBE && action != MEMCTL_ACTION_TRY)
-        return MEMCTL_FAIL(MEMCTL_INVALID, "the request has the unknown action %u", action);
-    if (n_groups < 1 || n_groups > most)
-        return MEMCTL_FAIL(MEMCTL_INVALID, "the request takes 1 to %u groups, not %u", most,
-                           n_groups);
+    if (length < sizeof(head->header) || head->header.magic != MEMCTL_BROKER_MAGIC)
+        return MEMCTL_FAIL(MEMCTL_INVALID, "the message is not a request");
+    if (head->header.version != MEMCTL_BROKER_VERSION)
+        return MEMCTL_FAIL(MEMCTL_INVALID, "the request is of protocol version %u, not %d",
+                           head->header.version, MEMCTL_BROKER_VERSION);
+    if (head->action < MEMCTL_ACTION_LEASE || head->action > MEMCTL_ACTION_FIND_ROOM)
+        return MEMCTL_FAIL(MEMCTL_INVALID, "the request has the unknown action %u", head->action);
+    if (head->n_rows < least || head->n_rows > most)
+        return MEMCTL_FAIL(MEMCTL_INVALID, "the request takes %u to %u rows, not %u", least, most,
+                           head->n_rows);
+    if (length != expected)
+        return MEMCTL_FAIL(MEMCTL_INVALID, "the request is %s than %zu bytes",
+                           length < expected ? "shorter" : "longer", expected);
     return MEMCTL_OK;
-}
-
-static int parse_v2(const struct memctl_machine *machine, const char *bytes, size_t length,
-                    struct order *order)
-{
-    uint32_t action = 0;
-    uint32_t n_groups = 0;
-
-    if (length < memctl_v2_request_size(0))
-        return check_length(length, memctl_v2_request_size(0));
-    memcpy(&action, bytes + offsetof(struct memctl_v2_request, action), sizeof(action));
-    memcpy(&n_groups, bytes + offsetof(struct memctl_v2_request, n_groups), sizeof(n_groups));
-
-    int status = check_action(action, n_groups);
-
-    if (status == MEMCTL_OK)
-        status = check_length(length, memctl_v2_request_size(n_groups));
-    for (size_t i = 0; i < n_groups && status == MEMCTL_OK; i++) {
-        struct memctl_v2_group group;
-
-        memcpy(&group, bytes + memctl_v2_request_size(i), sizeof(group));
-        status = add_group(machine, &group, order);
-    }
-    if (status == MEMCTL_OK)
-        order->action = (enum memctl_broker_action)action;
-    return status;
 }
 
 int request_parse(const struct memctl_machine *machine, const void *bytes, size_t length,
                   struct order *order)
 {
-    struct memctl_broker_header header = {0, 0};
+    struct head head = {{0, 0}, 0, 0};
 
-    order->n_groups = 0;
-    order->version = MEMCTL_BROKER_V1;
-    if (length >= sizeof(header))
-        memcpy(&header, bytes, sizeof(header));
-    if (header.magic != MEMCTL_BROKER_MAGIC)
-        return MEMCTL_FAIL(MEMCTL_INVALID, "the message is not a request");
-    if (header.version == MEMCTL_BROKER_V1)
-        return parse_v1(machine, bytes, length, order);
-    order->version = MEMCTL_BROKER_V2;
-    if (header.version == MEMCTL_BROKER_V2)
-        return parse_v2(machine, bytes, length, order);
-    return MEMCTL_FAIL(MEMCTL_INVALID, "the request is of protocol version %u, not 1 or 2",
-                       header.version);
+    order->n_rows = 0;
+    memcpy(&head, bytes, length < sizeof(head) ? length : sizeof(head));
+
+    int status = check_head(&head, length);
+
+    if (status == MEMCTL_OK)
+        order->action = (enum memctl_broker_action)head.action;
+    for (size_t i = 0; i < head.n_rows && status == MEMCTL_OK; i++) {
+        struct memctl_broker_row row;
+
+        memcpy(&row, (const char *)bytes + memctl_request_size(i), sizeof(row));
+        status = add_row(machine, &row, order);
+    }
+    return status;
 }

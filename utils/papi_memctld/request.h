@@ -1,27 +1,28 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* The only code that parses what a client sent.  It does no I/O. */
+/* The only code that parses a client's request.  It does no I/O. */
 #ifndef MEMCTLD_REQUEST_H
 #define MEMCTLD_REQUEST_H
 
-#include "source/broker/client.h"
+#include "alloc/pass.h"
+#include "protocol/protocol.h"
 
-/* A group that may be opened. */
-struct wanted_group {
-    const struct memctl_box *box; /* one of the machine's */
-    struct memctl_pass pass;
+/* A row that may be granted. */
+struct order_row {
+    const struct memctl_box *box; /* one of the machine's; in a probe, NULL if it has no such box */
     bool is_pinned;
+    struct memctl_needs needs; /* in the request's order */
+    struct memctl_pass pass;   /* in which an idle box counts them */
+    struct memctl_need storage[MEMCTL_MAX_COUNTERS];
 };
 
 /* A request that may be granted. */
 struct order {
-    uint32_t version;                 /* of the reply; set even if the request is refused */
-    enum memctl_broker_action action; /* in version 2 */
-    size_t n_groups;                  /* in a refusal, those before the one at fault */
-    struct wanted_group groups[MEMCTL_BROKER_GROUPS];
+    enum memctl_broker_action action;
+    size_t n_rows; /* in a refusal, those before the one at fault */
+    struct order_row rows[MEMCTL_BROKER_ROWS];
 };
 
-/* Checks a request against the machine's tables.  It sets the reason unless it returns MEMCTL_OK.
- */
+/* Checks a request against the machine's tables. */
 int request_parse(const struct memctl_machine *machine, const void *bytes, size_t length,
                   struct order *order);
 

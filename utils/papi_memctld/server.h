@@ -8,7 +8,7 @@
 /* Raises the limit on descriptors as far as is useful and allowed, and returns it. */
 size_t server_raise_limit(void);
 
-/* Serves until `stop_fd` can be read.  Running leases are then left to their clients. */
+/* Serves until `stop_fd` can be read, and then ends every lease. */
 int server_run(int listener, int stop_fd, struct service *service, uint64_t rate);
 
 #endif

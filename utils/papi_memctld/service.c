@@ -1,117 +1,109 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "service.h"
 
-static enum memctl_verdict refuse_descriptors(void)
+#include "backend/perf/perf.h"
+#include "base/clock.h"
+#include "inventory.h"
+
+#define RENEWAL_PAUSE_NS MEMCTL_SECOND
+
+/* Takes the machine over, unless it fails.  The clients of the former one have a fault. */
+static int adopt(struct service *service, struct memctl_machine *machine)
 {
-    memctl_set_reason(
-        "it runs with --no-descriptors, and a BPF program cannot serve this set; that "
-        "takes protocol version 2, Linux 5.19, the bpf system call and, on some "
-        "kernels, a set that is not multiplexed");
-    return MEMCTL_VERDICT_REFUSED;
+    static const struct memctl_backend_ops *const backends[] = {&memctl_perf_backend, NULL};
+    const struct memctl_pool_options options = {true, leases_name_user, &service->leases};
+    struct memctl_pool *pool = NULL;
+    const int status = memctl_pool_create(machine, backends, options, &pool);
+
+    if (status != MEMCTL_OK)
+        return status;
+    leases_revoke(&service->leases, false);
+    service_close(service);
+    service->machine = machine;
+    service->leases.pool = pool;
+    return MEMCTL_OK;
 }
 
-static enum memctl_verdict open_one(const struct memctl_machine *machine,
-                                    const struct wanted_group *wanted, struct outcome *outcome)
+/* Returns MEMCTL_ABSENT if the machine has gained no box since the last look. */
+static int renew(struct service *service)
 {
-    const enum memctl_verdict verdict =
-        inventory_open(machine, wanted->box, &wanted->pass, wanted->is_pinned, &outcome->group);
+    struct memctl_machine *machine = NULL;
+    int status = inventory_take(&machine);
 
-    if (verdict == MEMCTL_VERDICT_GRANTED)
-        memctl_set_reason("%s a group of %zu on %s of socket %d",
-                          outcome->version == MEMCTL_BROKER_V1 ? "the descriptors of"
-                                                               : "a trial of",
-                          wanted->pass.n_counters, wanted->box->pmu, wanted->box->at.socket);
-    return verdict;
+    if (status == MEMCTL_OK)
+        status = !service->machine || inventory_has_grown(service->machine, machine)
+                     ? adopt(service, machine)
+                     : MEMCTL_ABSENT;
+    if (status != MEMCTL_OK)
+        memctl_machine_free(machine);
+    return status;
 }
 
-/* The client starts the group itself, and must not find paused leases in its way. */
-static enum memctl_verdict hand_over(struct service *service, const struct wanted_group *wanted,
-                                     struct outcome *outcome)
+int service_open(struct service *service)
 {
-    if (!service->passes_descriptors)
-        return refuse_descriptors();
-    holders_attend(&service->holders, 0);
-
-    const enum memctl_verdict verdict = open_one(&service->inventory.machine, wanted, outcome);
-
-    for (size_t i = 0; outcome->group && i < outcome->group->n; i++)
-        outcome->reply.fds[outcome->reply.n_fds++] = outcome->group->fds[i];
-    return verdict;
+    service->leases.has_bpf = program_is_possible();
+    return renew(service);
 }
 
-static enum memctl_verdict try_one(struct service *service, const struct wanted_group *wanted,
-                                   struct outcome *outcome)
+void service_close(struct service *service)
 {
-    const struct memctl_machine *machine = &service->inventory.machine;
-
-    holders_attend(&service->holders, 0);
-
-    const enum memctl_verdict verdict = open_one(machine, wanted, outcome);
-    bool has_run = groups_cover(wanted);
-
-    if (verdict != MEMCTL_VERDICT_GRANTED || has_run)
-        return verdict;
-    if (memctl_try_pass(&memctl_perf_ops, machine, wanted->box, &wanted->pass, &has_run) !=
-        MEMCTL_OK)
-        return MEMCTL_VERDICT_FAILED;
-    if (!has_run)
-        memctl_set_reason("a trial found no room on %s of socket %d", wanted->box->pmu,
-                          wanted->box->at.socket);
-    return has_run ? MEMCTL_VERDICT_GRANTED : MEMCTL_VERDICT_TAKEN;
+    memctl_pool_destroy(service->leases.pool);
+    memctl_machine_free(service->machine);
 }
 
-static bool suits_a_program(const struct order *order)
+/* ---- Requests ---- */
+
+static int find_room(struct service *service, const struct order_row *row,
+                     struct memctl_row_answer *answer)
 {
-    for (size_t i = 0; i < order->n_groups; i++)
-        if (!order->groups[i].is_pinned && program_kind() != MEMCTL_PROGRAM_TIMED)
-            return false;
-    return order->action == MEMCTL_ACTION_LEASE && program_kind() != MEMCTL_PROGRAM_NONE;
+    enum memctl_room room = MEMCTL_ROOM_NONE;
+
+    leases_revoke(&service->leases, true);
+
+    const int status = memctl_pool_find_room(service->leases.pool, row->box, &row->needs, &room);
+
+    answer->finding = room;
+    return status;
 }
 
-static enum memctl_verdict lease(struct service *service, uid_t uid, const struct order *order,
-                                 struct outcome *outcome)
-{
-    const struct memctl_machine *machine = &service->inventory.machine;
-    const bool has_program = suits_a_program(order);
-
-    if (!has_program && !service->passes_descriptors)
-        return refuse_descriptors();
-
-    const enum memctl_verdict verdict =
-        lease_create(machine, order, uid, has_program, &outcome->reply, &outcome->lease);
-
-    if (verdict != MEMCTL_VERDICT_TAKEN)
-        return verdict;
-    /* Those in the way may have paused, or hung up just now. */
-    holders_attend(&service->holders, 0);
-    return lease_create(machine, order, uid, has_program, &outcome->reply, &outcome->lease);
-}
-
-static enum memctl_verdict attempt(struct service *service, uid_t uid, const void *bytes,
-                                   size_t length, struct outcome *outcome)
+/* Sets `*may_be_stale` if the outcome could be another after a new discovery. */
+static int attempt(struct service *service, int connection, struct ucred peer, const void *bytes,
+                   size_t length, struct reply *reply, struct lease **lease, bool *may_be_stale)
 {
     static struct order order;
-    const int status = request_parse(&service->inventory.machine, bytes, length, &order);
+    int status = request_parse(service->machine, bytes, length, &order);
 
-    *outcome = (struct outcome){.version = order.version};
-    if (status != MEMCTL_OK) {
-        outcome->reply.message.n_groups = (uint32_t)order.n_groups;
-        return MEMCTL_VERDICT_REFUSED;
+    reply->message.culprit = status == MEMCTL_OK ? 0 : (uint32_t)order.n_rows;
+    reply->message.has_rival = 0;
+    reply->n_rows = order.n_rows;
+    reply->n_fds = 0;
+    for (size_t i = 0; i < order.n_rows; i++) {
+        reply->message.rows[i] = (struct memctl_row_answer){.finding = order.rows[i].box != NULL};
+        *may_be_stale |= !order.rows[i].box;
     }
-    if (order.version == MEMCTL_BROKER_V1)
-        return hand_over(service, order.groups, outcome);
-    if (order.action == MEMCTL_ACTION_PROBE)
-        return open_one(&service->inventory.machine, order.groups, outcome);
-    if (order.action == MEMCTL_ACTION_TRY)
-        return try_one(service, order.groups, outcome);
-    return lease(service, uid, &order, outcome);
+    if (status == MEMCTL_OK && order.action == MEMCTL_ACTION_FIND_ROOM)
+        status = find_room(service, order.rows, reply->message.rows);
+    else if (status == MEMCTL_OK && order.action == MEMCTL_ACTION_LEASE)
+        status = lease_create(&service->leases, &order, connection, peer, reply, lease);
+    *may_be_stale |= status == MEMCTL_DENIED || status == MEMCTL_SYSTEM || status == MEMCTL_ABSENT;
+    return status;
 }
 
-void service_handle(struct service *service, uid_t uid, const void *bytes, size_t length,
-                    struct outcome *outcome)
+/* CPUs and drivers come and go, but a client must not be able to keep the broker looking. */
+int service_handle(struct service *service, int connection, struct ucred peer, const void *bytes,
+                   size_t length, struct reply *reply, struct lease **lease)
 {
-    outcome->verdict = attempt(service, uid, bytes, length, outcome);
-    if ((outcome->verdict == MEMCTL_VERDICT_REFUSED || outcome->verdict == MEMCTL_VERDICT_FAILED) &&
-        !outcome->group && inventory_renew(&service->inventory))
-        outcome->verdict = attempt(service, uid, bytes, length, outcome);
+    struct memctl_error first = {.status = MEMCTL_OK};
+    bool may_be_stale = false;
+
+    memctl_error_note(
+        &first, attempt(service, connection, peer, bytes, length, reply, lease, &may_be_stale));
+    if (may_be_stale && memctl_now() >= service->renew_after) {
+        const int status = renew(service);
+
+        service->renew_after = memctl_now() + RENEWAL_PAUSE_NS;
+        if (status == MEMCTL_OK)
+            return attempt(service, connection, peer, bytes, length, reply, lease, &may_be_stale);
+    }
+    return memctl_error_raise(&first);
 }

@@ -3,26 +3,22 @@
 #ifndef MEMCTLD_SERVICE_H
 #define MEMCTLD_SERVICE_H
 
-#include "holders.h"
-#include "inventory.h"
+#include "lease.h"
 
 struct service {
-    struct inventory inventory;
-    struct holders holders;
-    bool passes_descriptors; /* to clients that cannot run programs, or that speak version 1 */
+    struct memctl_machine *machine;
+    struct leases leases;
+    uint64_t renew_after; /* by memctl_now; until then, the machine is not discovered again */
 };
 
-/* What a request has led to.  The caller owns the lease and the group. */
-struct outcome {
-    uint32_t version;
-    enum memctl_verdict verdict;
-    struct reply reply;
-    struct lease *lease;             /* or NULL */
-    struct memctl_perf_group *group; /* or NULL; to be closed once the reply has been sent */
-};
+/* Finds the machine's boxes for a zeroed service.  It must be closed even after a failure. */
+int service_open(struct service *service);
 
-/* Handles a request.  It sets the reason whatever the verdict: what was granted, or why not. */
-void service_handle(struct service *service, uid_t uid, const void *bytes, size_t length,
-                    struct outcome *outcome);
+/* Frees a service whose leases have been destroyed. */
+void service_close(struct service *service);
+
+/* Handles a request, and returns the status for the reply.  It gives a lease if it grants one. */
+int service_handle(struct service *service, int connection, struct ucred peer, const void *bytes,
+                   size_t length, struct reply *reply, struct lease **lease);
 
 #endif

@@ -116,7 +116,7 @@ static bool agrees(struct search *search, const struct partial *partial, size_t 
                    const struct memctl_choice *choice)
 {
     for (size_t i = 0; i < choice->n_uses; i++) {
-        const struct memctl_use *use = &choice->uses[i];
+        const struct memctl_register_use *use = &choice->uses[i];
         const uint64_t clash =
             (use->value ^ partial->value[use->reg]) & use->care & partial->care[use->reg];
 
@@ -132,7 +132,7 @@ static bool agrees(struct search *search, const struct partial *partial, size_t 
 static void place(struct partial *partial, const struct memctl_choice *choice)
 {
     for (size_t i = 0; i < choice->n_uses; i++) {
-        const struct memctl_use *use = &choice->uses[i];
+        const struct memctl_register_use *use = &choice->uses[i];
 
         partial->value[use->reg] |= use->value;
         partial->care[use->reg] |= use->care;
@@ -172,7 +172,7 @@ static void write_counter(const struct search *search, const struct partial *par
     for (size_t i = 0; i < MEMCTL_WORDS; i++)
         counter->words[i] = counter->own[i] = choice->own[i];
     for (size_t i = 0; i < choice->n_uses; i++) {
-        const struct memctl_use *use = &choice->uses[i];
+        const struct memctl_register_use *use = &choice->uses[i];
         const uint64_t value = partial->value[use->reg] & use->written;
 
         /* Where the kernel ignores them, its own bits still tell a reader which event this is. */
@@ -332,7 +332,7 @@ void memctl_occupy(struct memctl_occupancy *occupancy, const struct memctl_pass 
 static bool has_registers(const struct memctl_pass *pass, const struct memctl_choice *choice)
 {
     for (size_t i = 0; i < choice->n_uses; i++) {
-        const struct memctl_use *use = &choice->uses[i];
+        const struct memctl_register_use *use = &choice->uses[i];
 
         if ((use->care & ~pass->written[use->reg]) ||
             ((use->value ^ pass->value[use->reg]) & use->care))

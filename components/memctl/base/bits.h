@@ -36,4 +36,12 @@ static inline uint64_t memctl_field_max(uint64_t mask)
     return memctl_extract(mask, mask);
 }
 
+/* Returns a digest of an earlier digest and one more value. */
+static inline uint64_t memctl_mix(uint64_t digest, uint64_t value)
+{
+    digest = (digest ^ value) * UINT64_C(0x9e3779b97f4a7c15);
+    digest = (digest ^ digest >> 29) * UINT64_C(0xbf58476d1ce4e5b9);
+    return (digest ^ digest >> 32) + 1;
+}
+
 #endif

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 static uint64_t time_by(clockid_t clock)
@@ -39,6 +40,16 @@ uint64_t memctl_perf_jitter_ns(void)
         clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
     close(fd);
     return 2 * (uint64_t)tick.tv_nsec;
+}
+
+/* getrusage's own times are only as fresh as the last tick. */
+struct memctl_thread_usage memctl_thread_usage(void)
+{
+    struct rusage usage = {.ru_nvcsw = 0};
+
+    getrusage(RUSAGE_THREAD, &usage);
+    return (struct memctl_thread_usage){&errno, time_by(CLOCK_THREAD_CPUTIME_ID), usage.ru_nvcsw,
+                                        usage.ru_nivcsw};
 }
 
 void memctl_sleep(uint64_t ns)

@@ -48,3 +48,21 @@ const char *memctl_reason(void)
 {
     return reason;
 }
+
+void memctl_error_note(struct memctl_error *error, int status)
+{
+    if (error->status != MEMCTL_OK || status == MEMCTL_OK)
+        return;
+    error->status = status;
+    error->errnum = errno;
+    memcpy(error->reason, reason, sizeof(reason));
+}
+
+int memctl_error_raise(const struct memctl_error *error)
+{
+    if (error->status != MEMCTL_OK) {
+        memcpy(reason, error->reason, sizeof(reason));
+        errno = error->errnum;
+    }
+    return error->status;
+}

@@ -10,6 +10,20 @@
 void memctl_set_reason(const char *format, ...) MEMCTL_PRINTF(1, 2);
 void memctl_set_reason_errno(int error, const char *format, ...) MEMCTL_PRINTF(2, 3);
 
+/* A failure that is kept beyond the call that met it. */
+struct memctl_error {
+    int status; /* MEMCTL_OK if there is none */
+    int errnum;
+    char reason[MEMCTL_REASON_SIZE];
+};
+
+/* Keeps a status with the current reason and errno, unless it is MEMCTL_OK or one is kept already.
+ */
+void memctl_error_note(struct memctl_error *error, int status);
+
+/* Returns the status that was kept, and makes its reason and errno the current ones. */
+int memctl_error_raise(const struct memctl_error *error);
+
 /* Macros, so that static analysis sees which status comes back. */
 #define MEMCTL_FAIL(status, ...) (memctl_set_reason(__VA_ARGS__), (int)(status))
 #define MEMCTL_FAIL_ERRNO(error, ...) (memctl_set_reason_errno(error, __VA_ARGS__), MEMCTL_SYSTEM)

@@ -5,13 +5,13 @@
 
 #include "../base/clock.h"
 
-void memctl_checks_begin(struct memctl_checks *checks, const struct memctl_group_ref *ref,
+void memctl_checks_begin(struct memctl_checks *checks, const struct memctl_use *use,
                          struct memctl_window_ns window)
 {
     *checks = (struct memctl_checks){
-        .last = ref->reading,
+        .last = use->reading,
         .last_ns = window.after,
-        .least_lag_ns = memctl_lag(&ref->reading, window.after),
+        .least_lag_ns = memctl_lag(&use->reading, window.after),
     };
 }
 
@@ -24,13 +24,13 @@ void memctl_checks_begin(struct memctl_checks *checks, const struct memctl_group
 #define TEAR (UINT64_C(1) << 32)
 #define COUNTER_SPAN (UINT64_C(1) << 48)
 
-bool memctl_checks_may_be_torn(struct memctl_checks *checks, const struct memctl_group_ref *ref,
+bool memctl_checks_may_be_torn(struct memctl_checks *checks, const struct memctl_use *use,
                                bool is_repeat)
 {
     bool may_be_torn = false;
 
-    for (size_t i = 0; i < ref->pass->n_counters; i++) {
-        const uint64_t total = ref->reading.counts[i];
+    for (size_t i = 0; i < use->pass->n_counters; i++) {
+        const uint64_t total = use->reading.counts[i];
         const uint64_t rise = total - (is_repeat ? checks->unconfirmed : checks->last.counts)[i];
 
         may_be_torn |= rise % COUNTER_SPAN >= TEAR;
@@ -73,18 +73,18 @@ static int unwrap(uint64_t span, uint32_t top_rate, uint64_t microseconds, uint6
 }
 
 static int take_counts(struct memctl_checks *checks, const struct memctl_kind *kind,
-                       const struct memctl_group_ref *ref)
+                       const struct memctl_use *use)
 {
-    const uint64_t microseconds = (ref->reading.enabled_ns - checks->last.enabled_ns) / 1000;
+    const uint64_t microseconds = (use->reading.enabled_ns - checks->last.enabled_ns) / 1000;
     /* The driver reads a counter whenever it rotates it out. */
-    const bool was_rotated = ref->reading.running_ns - checks->last.running_ns <
-                             (ref->reading.enabled_ns - checks->last.enabled_ns) / 100 * 99;
+    const bool was_rotated = use->reading.running_ns - checks->last.running_ns <
+                             (use->reading.enabled_ns - checks->last.enabled_ns) / 100 * 99;
     const uint8_t rise_bits = kind->has_timer || was_rotated ? 0 : kind->type->rise_bits;
 
-    for (size_t i = 0; i < ref->pass->n_counters; i++) {
-        const uint32_t top_rate = ref->pass->counters[i].top_rate;
+    for (size_t i = 0; i < use->pass->n_counters; i++) {
+        const uint32_t top_rate = use->pass->counters[i].top_rate;
         const uint64_t most = MEMCTL_JUMP_TOLERANCE + microseconds * top_rate;
-        uint64_t rise = ref->reading.counts[i] - checks->last.counts[i];
+        uint64_t rise = use->reading.counts[i] - checks->last.counts[i];
 
         if (rise_bits &&
             unwrap(UINT64_C(1) << rise_bits, top_rate, microseconds, &rise) != MEMCTL_OK)
@@ -123,21 +123,20 @@ static bool take_time(struct memctl_checks *checks, const struct memctl_reading 
 }
 
 int memctl_checks_take(struct memctl_checks *checks, const struct memctl_kind *kind,
-                       const struct memctl_group_ref *ref, struct memctl_window_ns window,
+                       const struct memctl_use *use, struct memctl_window_ns window,
                        bool *is_doubtful)
 {
-    const int status = take_counts(checks, kind, ref);
+    const int status = take_counts(checks, kind, use);
 
-    *is_doubtful |= take_time(checks, &ref->reading, window);
-    checks->last = ref->reading;
+    *is_doubtful |= take_time(checks, &use->reading, window);
+    checks->last = use->reading;
     return status;
 }
 
 /* A clock that jitters may itself stand still for a while. */
-bool memctl_checks_has_stopped(const struct memctl_checks *checks,
-                               const struct memctl_group_ref *ref)
+bool memctl_checks_has_stopped(const struct memctl_checks *checks, const struct memctl_use *use)
 {
-    if (ref->reading.enabled_ns > checks->last.enabled_ns)
+    if (use->reading.enabled_ns > checks->last.enabled_ns)
         return false;
 
     const int64_t jitter = (int64_t)memctl_perf_jitter_ns();
@@ -145,13 +144,13 @@ bool memctl_checks_has_stopped(const struct memctl_checks *checks,
     return jitter == 0 || checks->excess_ns > MEMCTL_ALLOWANCE_NS + jitter;
 }
 
-int memctl_checks_judge_time(struct memctl_checks *checks, struct memctl_lease *lease,
-                             struct memctl_group_ref *ref)
+int memctl_checks_judge_time(struct memctl_checks *checks, struct memctl_uses *uses,
+                             struct memctl_use *use)
 {
     if (checks->excess_ns <= MEMCTL_ALLOWANCE_NS && checks->gap_ns == 0)
         return MEMCTL_OK;
 
-    const bool has_moved = checks->gap_ns > 0 && lease->source->ops->has_moved(lease, ref);
+    const bool has_moved = checks->gap_ns > 0 && memctl_use_has_moved(uses, use);
     const int64_t allowance = MEMCTL_ALLOWANCE_NS + (int64_t)memctl_perf_jitter_ns();
 
     if (checks->excess_ns <= allowance && !has_moved) {

@@ -6,12 +6,12 @@
 #ifndef MEMCTL_CHECKS_H
 #define MEMCTL_CHECKS_H
 
-#include "../source/source.h"
+#include "../pool/pool.h"
 
 enum {
     /* Between any two readings a group may lose this much time, and this share of the interval. */
     MEMCTL_ALLOWANCE_NS = 2 * 1000 * 1000,
-    MEMCTL_ALLOWED_SHARE = 100,
+    MEMCTL_MAX_LOST_PERCENT = 1,
 
     /* A loss within these is the drift of the kernel's clocks, which are calibrated separately. */
     MEMCTL_DRIFT_NS = 20 * 1000,
@@ -47,26 +47,26 @@ struct memctl_checks {
 /* Returns how far the group's time lags behind `clock_ns`, less the share that it may lose. */
 static inline int64_t memctl_lag(const struct memctl_reading *reading, uint64_t clock_ns)
 {
-    return (int64_t)(clock_ns - clock_ns / MEMCTL_ALLOWED_SHARE - reading->enabled_ns);
+    return (int64_t)(clock_ns - clock_ns / 100 * MEMCTL_MAX_LOST_PERCENT - reading->enabled_ns);
 }
 
 /* Starts from the group's current reading. */
-void memctl_checks_begin(struct memctl_checks *checks, const struct memctl_group_ref *ref,
+void memctl_checks_begin(struct memctl_checks *checks, const struct memctl_use *use,
                          struct memctl_window_ns window);
 
 /*
  * Takes in the group's current reading if it has kept time and is far from every limit, as nearly
  * all do.  Otherwise it returns false and changes nothing.
  */
-static inline bool memctl_checks_take_usual(struct memctl_checks *checks,
-                                            const struct memctl_group_ref *ref,
-                                            struct memctl_window_ns window)
+static inline bool memctl_checks_fast_path(struct memctl_checks *checks,
+                                           const struct memctl_use *use,
+                                           struct memctl_window_ns window)
 {
-    const struct memctl_reading *now = &ref->reading;
+    const struct memctl_reading *now = &use->reading;
     const int64_t elapsed = (int64_t)(now->enabled_ns - checks->last.enabled_ns);
     const int64_t lost = (int64_t)(window.before - checks->last_ns) - elapsed;
     const int64_t lag = memctl_lag(now, window.after);
-    const size_t n = ref->pass->n_counters;
+    const size_t n = use->pass->n_counters;
     uint64_t rises = 0;
     bool may_be_full = false;
 
@@ -95,7 +95,7 @@ static inline bool memctl_checks_take_usual(struct memctl_checks *checks,
  * Returns whether the group's current reading may be torn, so that it must be repeated before it is
  * taken in.  `is_repeat` says that it is itself a repetition, which may confirm the one before.
  */
-bool memctl_checks_may_be_torn(struct memctl_checks *checks, const struct memctl_group_ref *ref,
+bool memctl_checks_may_be_torn(struct memctl_checks *checks, const struct memctl_use *use,
                                bool is_repeat);
 
 /* Returns whether one of a group's counters has stopped at its top.  Only a new group counts on. */
@@ -107,15 +107,14 @@ bool memctl_is_saturated(const struct memctl_box_type *type, const struct memctl
  * unseen.  It sets `*is_doubtful` if only a second reading can show whether the group has stopped.
  */
 int memctl_checks_take(struct memctl_checks *checks, const struct memctl_kind *kind,
-                       const struct memctl_group_ref *ref, struct memctl_window_ns window,
+                       const struct memctl_use *use, struct memctl_window_ns window,
                        bool *is_doubtful);
 
 /* Returns whether a second reading, which is the group's current one, shows that it has stopped. */
-bool memctl_checks_has_stopped(const struct memctl_checks *checks,
-                               const struct memctl_group_ref *ref);
+bool memctl_checks_has_stopped(const struct memctl_checks *checks, const struct memctl_use *use);
 
 /* Fails if the group has lost more time than is allowed, or has paused to move to another CPU. */
-int memctl_checks_judge_time(struct memctl_checks *checks, struct memctl_lease *lease,
-                             struct memctl_group_ref *ref);
+int memctl_checks_judge_time(struct memctl_checks *checks, struct memctl_uses *uses,
+                             struct memctl_use *use);
 
 #endif

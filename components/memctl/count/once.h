@@ -5,7 +5,7 @@
 
 #include <stdatomic.h>
 
-#include "../source/source.h"
+#include "../alloc/plan.h"
 
 /* A set's standing.  Zeroed, it has no claims. */
 struct memctl_once_owner {

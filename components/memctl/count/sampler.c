@@ -12,66 +12,66 @@ enum {
     MAX_REPEATS = 4          /* of a reading that may be torn; one tear takes two or three */
 };
 
-/* While the lease has no array, this only counts. */
-static void add_refs(struct memctl_lease *lease, const struct memctl_plan *plan,
-                     bool is_multiplexed)
+/* Adds a use for each pass of each box.  While the uses have no room, it only counts. */
+static void add_uses(struct memctl_uses *uses, const struct memctl_machine *machine,
+                     const struct memctl_plan *plan, bool is_multiplexed, size_t *n_uses,
+                     size_t *n_counters)
 {
-    const struct memctl_machine *machine = lease->source->machine;
-
-    lease->n_refs = 0;
     for (size_t box = 0; box < machine->n_boxes; box++) {
         const struct memctl_box_plan *box_plan = plan->plan_of_box[box];
         const struct memctl_box_type *type = machine->kinds[machine->boxes[box].kind].type;
         const bool takes_turns =
             (is_multiplexed && !type->refuses_groups) || memctl_boxes_per_pmu(type) > 1;
 
-        for (size_t i = 0; box_plan && i < box_plan->n_mux_groups; i++, lease->n_refs++)
-            if (lease->refs)
-                lease->refs[lease->n_refs] = (struct memctl_group_ref){
-                    .box = &machine->boxes[box],
-                    .wanted = &box_plan->mux_groups[i],
-                    .is_pinned = !takes_turns && box_plan->n_mux_groups == 1,
-                };
+        for (size_t i = 0; box_plan && i < box_plan->n_mux_groups; i++) {
+            const struct memctl_mux_group *wanted = &box_plan->mux_groups[i];
+
+            *n_uses += 1;
+            *n_counters += wanted->pass.n_counters;
+            if (uses->at)
+                memctl_uses_add(uses, &machine->boxes[box], &wanted->needs, &wanted->pass,
+                                !takes_turns && box_plan->n_mux_groups == 1);
+        }
     }
 }
 
-int memctl_sampler_init(struct memctl_sampler *sampler, struct memctl_source *source,
-                        const struct memctl_plan *plan, bool is_multiplexed)
+int memctl_sampler_init(struct memctl_sampler *sampler, struct memctl_pool *pool,
+                        const struct memctl_machine *machine, const struct memctl_plan *plan,
+                        bool is_multiplexed)
 {
-    struct memctl_lease *lease = &sampler->lease;
+    size_t n_uses = 0;
+    size_t n_counters = 0;
 
-    lease->source = source;
-    add_refs(lease, plan, is_multiplexed);
-    lease->refs = calloc(lease->n_refs + 1, sizeof(*lease->refs));
-    sampler->accounts = calloc(lease->n_refs + 1, sizeof(*sampler->accounts));
-    if (!lease->refs || !sampler->accounts)
+    add_uses(&sampler->uses, machine, plan, is_multiplexed, &n_uses, &n_counters);
+    sampler->accounts = calloc(n_uses + 1, sizeof(*sampler->accounts));
+    if (memctl_uses_init(&sampler->uses, pool, n_uses, n_counters) != MEMCTL_OK ||
+        !sampler->accounts)
         return MEMCTL_FAIL_NO_MEMORY();
-    add_refs(lease, plan, is_multiplexed);
+    add_uses(&sampler->uses, machine, plan, is_multiplexed, &n_uses, &n_counters);
     return MEMCTL_OK;
 }
 
 void memctl_sampler_free(struct memctl_sampler *sampler)
 {
-    free(sampler->lease.refs);
+    memctl_uses_free(&sampler->uses);
     free(sampler->accounts);
 }
 
 /* ---- One reading of all groups ---- */
 
-static void trace_readings(const struct memctl_lease *lease)
+static void trace_readings(const struct memctl_uses *uses)
 {
-    for (const struct memctl_group_ref *ref = lease->refs; ref < lease->refs + lease->n_refs;
-         ref++) {
+    for (const struct memctl_use *use = uses->at; use < uses->at + uses->n; use++) {
         MEMCTL_TEXT(counts, 400);
 
-        if (ref->has_failed)
+        if (use->has_failed)
             continue;
-        for (size_t i = 0; i < ref->pass->n_counters; i++)
-            memctl_text_list(&counts, "%" PRIu64, ref->reading.counts[i]);
+        for (size_t i = 0; i < use->pass->n_counters; i++)
+            memctl_text_list(&counts, "%" PRIu64, use->reading.counts[i]);
         memctl_trace_line("read %s of socket %d: enabled %" PRIu64 " ns, running %" PRIu64
                           " ns, counts %s",
-                          ref->box->pmu, ref->box->at.socket, ref->reading.enabled_ns,
-                          ref->reading.running_ns, counts.data);
+                          use->box->pmu, use->box->at.socket, use->reading.enabled_ns,
+                          use->reading.running_ns, counts.data);
     }
 }
 
@@ -93,7 +93,7 @@ static void follow_clocks(struct memctl_sampler *sampler)
 static struct memctl_window_ns read_groups(struct memctl_sampler *sampler)
 {
     follow_clocks(sampler);
-    sampler->lease.source->ops->read(&sampler->lease);
+    memctl_uses_read(&sampler->uses);
     sampler->read_ended_at = memctl_now();
 
     const uint64_t took = sampler->read_ended_at - sampler->sampled_at;
@@ -102,7 +102,7 @@ static struct memctl_window_ns read_groups(struct memctl_sampler *sampler)
     if (took < sampler->shortest_read_ns)
         sampler->shortest_read_ns = took;
     if (atomic_load_explicit(&memctl_is_tracing, memory_order_relaxed))
-        trace_readings(&sampler->lease);
+        trace_readings(&sampler->uses);
     return (struct memctl_window_ns){before, before + took};
 }
 
@@ -110,10 +110,10 @@ static bool may_be_torn(struct memctl_sampler *sampler, bool is_repeat)
 {
     bool is_any = false;
 
-    for (size_t i = 0; i < sampler->lease.n_refs; i++)
-        if (!sampler->lease.refs[i].has_failed)
-            is_any |= memctl_checks_may_be_torn(&sampler->accounts[i].checks,
-                                                &sampler->lease.refs[i], is_repeat);
+    for (size_t i = 0; i < sampler->uses.n; i++)
+        if (!sampler->uses.at[i].has_failed)
+            is_any |= memctl_checks_may_be_torn(&sampler->accounts[i].checks, &sampler->uses.at[i],
+                                                is_repeat);
     return is_any;
 }
 
@@ -126,17 +126,17 @@ static struct memctl_window_ns confirm(struct memctl_sampler *sampler,
     return window;
 }
 
-static const struct memctl_kind *kind_of(const struct memctl_lease *lease,
-                                         const struct memctl_group_ref *ref)
+static const struct memctl_kind *kind_of(const struct memctl_uses *uses,
+                                         const struct memctl_use *use)
 {
-    return &lease->source->machine->kinds[ref->box->kind];
+    return &uses->machine->kinds[use->box->kind];
 }
 
-static int check_saturation(struct memctl_lease *lease, struct memctl_group_ref *ref)
+static int check_saturation(struct memctl_uses *uses, struct memctl_use *use)
 {
-    if (!memctl_is_saturated(kind_of(lease, ref)->type, &ref->reading, ref->pass->n_counters))
+    if (!memctl_is_saturated(kind_of(uses, use)->type, &use->reading, use->pass->n_counters))
         return MEMCTL_OK;
-    lease->source->ops->abandon(lease, ref);
+    memctl_use_abandon(uses, use);
     return MEMCTL_FAIL(MEMCTL_LOST, "a counter has saturated after days of use, which the driver "
                                     "prevents from Linux 6.16");
 }
@@ -145,44 +145,44 @@ static int check_saturation(struct memctl_lease *lease, struct memctl_group_ref 
 
 void memctl_sampler_reset_coverage(struct memctl_sampler *sampler)
 {
-    for (size_t i = 0; i < sampler->lease.n_refs; i++) {
+    sampler->is_all_exact = true;
+    for (size_t i = 0; i < sampler->uses.n; i++) {
         struct memctl_account *account = &sampler->accounts[i];
 
         account->reset_enabled_ns = account->checks.last.enabled_ns;
         account->reset_running_ns = account->checks.last.running_ns;
         account->missed_ns = 0;
+        sampler->is_all_exact &= sampler->uses.at[i].is_pinned;
     }
 }
 
 void memctl_sampler_rewind(struct memctl_sampler *sampler)
 {
-    for (size_t i = 0; i < sampler->lease.n_refs; i++) {
+    for (size_t i = 0; i < sampler->uses.n; i++) {
         struct memctl_account *account = &sampler->accounts[i];
 
         for (size_t j = 0; j < MEMCTL_MAX_COUNTERS; j++)
             account->checks.counts[j] = 0;
-        if (!sampler->lease.refs[i].is_pinned)
+        if (!sampler->uses.at[i].is_pinned)
             memctl_scaling_begin(&account->scaling, &account->checks);
     }
     memctl_sampler_reset_coverage(sampler);
 }
 
 /* Returns whether to read the baselines. */
-static bool acquire(struct memctl_lease *lease)
+static bool acquire(struct memctl_uses *uses, bool is_recovering)
 {
-    lease->fault.status = MEMCTL_OK;
-    lease->source->ops->acquire(lease);
-    return lease->fault.status == MEMCTL_OK || lease->is_recovering;
+    return memctl_uses_acquire(uses, is_recovering) == MEMCTL_OK || is_recovering;
 }
 
 static struct memctl_window_ns read_baselines(struct memctl_sampler *sampler)
 {
-    struct memctl_lease *lease = &sampler->lease;
+    struct memctl_uses *uses = &sampler->uses;
     const struct memctl_window_ns window = confirm(sampler, read_groups(sampler));
 
-    for (struct memctl_group_ref *ref = lease->refs; ref < lease->refs + lease->n_refs; ref++)
-        if (!ref->has_failed && check_saturation(lease, ref) != MEMCTL_OK)
-            memctl_lease_fail_read(lease, ref, MEMCTL_LOST);
+    for (struct memctl_use *use = uses->at; use < uses->at + uses->n; use++)
+        if (!use->has_failed && check_saturation(uses, use) != MEMCTL_OK)
+            memctl_use_fail(uses, use, MEMCTL_LOST);
     return window;
 }
 
@@ -193,108 +193,105 @@ static void stop_watch(struct memctl_sampler *sampler)
 }
 
 /* Fails every group with the current reason, unless the status is MEMCTL_OK. */
-static void fail_all(struct memctl_lease *lease, int status)
+static void fail_all(struct memctl_uses *uses, int status)
 {
-    for (size_t i = 0; status != MEMCTL_OK && i < lease->n_refs; i++)
-        memctl_lease_fail(lease, &lease->refs[i], status);
+    for (size_t i = 0; status != MEMCTL_OK && i < uses->n; i++)
+        memctl_use_fail(uses, &uses->at[i], status);
 }
 
 /* The baselines come last and together, so that all boxes count over the same interval. */
 int memctl_sampler_start(struct memctl_sampler *sampler, bool is_recovering)
 {
-    struct memctl_lease *lease = &sampler->lease;
+    struct memctl_uses *uses = &sampler->uses;
 
-    lease->is_recovering = is_recovering;
     sampler->shortest_read_ns = UINT64_MAX;
     stop_watch(sampler);
-    if (!acquire(lease))
-        return lease->fault.status;
+    if (!acquire(uses, is_recovering))
+        return uses->error.status;
 
     struct memctl_window_ns window = read_baselines(sampler);
 
     /* A group that was shared or restarted may have been lost before this set came to it. */
-    if (lease->fault.status != MEMCTL_OK) {
-        if (!acquire(lease))
-            return lease->fault.status;
+    if (uses->error.status != MEMCTL_OK) {
+        if (!acquire(uses, is_recovering))
+            return uses->error.status;
         window = read_baselines(sampler);
     }
-    fail_all(lease, memctl_wrap_watch_start(lease, &sampler->watch));
-    for (size_t i = 0; i < lease->n_refs; i++)
-        memctl_checks_begin(&sampler->accounts[i].checks, &lease->refs[i], window);
+    fail_all(uses, memctl_wrap_watch_start(uses, &sampler->watch));
+    for (size_t i = 0; i < uses->n; i++)
+        memctl_checks_begin(&sampler->accounts[i].checks, &uses->at[i], window);
     memctl_sampler_rewind(sampler);
-    return lease->fault.status;
+    return uses->error.status;
 }
 
 void memctl_sampler_stop(struct memctl_sampler *sampler, bool may_restart)
 {
     stop_watch(sampler);
-    sampler->lease.source->ops->release(&sampler->lease, may_restart);
+    memctl_uses_release(&sampler->uses, may_restart);
 }
 
 /* ---- Sampling ---- */
 
-static struct memctl_mux_info mux_info(const struct memctl_lease *lease,
-                                       const struct memctl_group_ref *ref)
+static struct memctl_mux_info mux_info(const struct memctl_uses *uses, const struct memctl_use *use)
 {
-    const struct memctl_kind *kind = kind_of(lease, ref);
+    const struct memctl_kind *kind = kind_of(uses, use);
 
     return (struct memctl_mux_info){kind->rotation_ns,
-                                    ref->n_rotating * memctl_boxes_per_pmu(kind->type)};
+                                    use->n_rotating * memctl_boxes_per_pmu(kind->type)};
 }
 
-static int take_with_care(struct memctl_lease *lease, struct memctl_group_ref *ref,
-                          struct memctl_account *account, struct memctl_window_ns window,
-                          bool *is_doubtful)
+static int check_slow_path(struct memctl_uses *uses, struct memctl_use *use,
+                           struct memctl_account *account, struct memctl_window_ns window,
+                           bool *is_doubtful)
 {
-    if (check_saturation(lease, ref) != MEMCTL_OK)
+    if (check_saturation(uses, use) != MEMCTL_OK)
         return MEMCTL_LOST;
     /* The first reading without any time since the one before may just have come quickly. */
-    if (account->is_unusual && memctl_checks_has_stopped(&account->checks, ref))
+    if (account->is_unusual && memctl_checks_has_stopped(&account->checks, use))
         return MEMCTL_FAIL(MEMCTL_LOST, "the counters have stopped: %s",
-                           lease->source->ops->abandon(lease, ref));
+                           memctl_use_abandon(uses, use));
     account->is_unusual = true;
-    return memctl_checks_take(&account->checks, kind_of(lease, ref), ref, window, is_doubtful);
+    return memctl_checks_take(&account->checks, kind_of(uses, use), use, window, is_doubtful);
 }
 
 /* Reads all groups, and takes the readings in.  Returns whether any was not the usual kind. */
 static bool sweep(struct memctl_sampler *sampler, bool *is_doubtful)
 {
-    struct memctl_lease *lease = &sampler->lease;
+    struct memctl_uses *uses = &sampler->uses;
     struct memctl_window_ns window = read_groups(sampler);
     bool is_unusual = false;
     bool is_confirmed = false;
 
-    for (size_t i = 0; i < lease->n_refs; i++) {
-        struct memctl_group_ref *ref = &lease->refs[i];
+    for (size_t i = 0; i < uses->n; i++) {
+        struct memctl_use *use = &uses->at[i];
         struct memctl_account *account = &sampler->accounts[i];
 
-        if (ref->has_failed)
+        if (use->has_failed)
             continue;
-        is_unusual |= !ref->is_pinned;
-        if (memctl_checks_take_usual(&account->checks, ref, window))
+        is_unusual |= !use->is_pinned;
+        if (memctl_checks_fast_path(&account->checks, use, window))
             continue;
         if (!is_confirmed)
             window = confirm(sampler, window);
         is_unusual = is_confirmed = true;
-        if (!ref->has_failed &&
-            take_with_care(lease, ref, account, window, is_doubtful) != MEMCTL_OK)
-            memctl_lease_fail_read(lease, ref, MEMCTL_LOST);
+        if (!use->has_failed &&
+            check_slow_path(uses, use, account, window, is_doubtful) != MEMCTL_OK)
+            memctl_use_fail(uses, use, MEMCTL_LOST);
     }
     return is_unusual;
 }
 
-static int judge(struct memctl_lease *lease, struct memctl_group_ref *ref,
-                 struct memctl_account *account)
+static int judge(struct memctl_uses *uses, struct memctl_use *use, struct memctl_account *account)
 {
     const int status =
-        account->is_unusual ? memctl_checks_judge_time(&account->checks, lease, ref) : MEMCTL_OK;
+        account->is_unusual ? memctl_checks_judge_time(&account->checks, uses, use) : MEMCTL_OK;
 
     account->missed_ns += account->checks.gap_ns;
     account->checks.gap_ns = 0;
-    if (status != MEMCTL_OK || ref->is_pinned)
+    if (status != MEMCTL_OK || use->is_pinned)
         return status;
-    return memctl_scaling_take(&account->scaling, &account->checks, ref->pass->n_counters,
-                               mux_info(lease, ref));
+    return memctl_scaling_take(&account->scaling, &account->checks, use->pass->n_counters,
+                               mux_info(uses, use));
 }
 
 /* Times that jitter catch up at a tick, which may be late.  Returns whether it waited for that. */
@@ -302,8 +299,8 @@ static bool await_tick(const struct memctl_sampler *sampler)
 {
     int64_t excess = 0;
 
-    for (size_t i = 0; i < sampler->lease.n_refs; i++)
-        if (!sampler->lease.refs[i].has_failed && sampler->accounts[i].checks.excess_ns > excess)
+    for (size_t i = 0; i < sampler->uses.n; i++)
+        if (!sampler->uses.at[i].has_failed && sampler->accounts[i].checks.excess_ns > excess)
             excess = sampler->accounts[i].checks.excess_ns;
 
     const uint64_t jitter = excess > MEMCTL_ALLOWANCE_NS ? memctl_perf_jitter_ns() : 0;
@@ -317,7 +314,7 @@ static bool await_tick(const struct memctl_sampler *sampler)
 /* Returns how long to wait for a group whose turn is overdue, or 0 if none is. */
 static uint64_t sample_once(struct memctl_sampler *sampler)
 {
-    struct memctl_lease *lease = &sampler->lease;
+    struct memctl_uses *uses = &sampler->uses;
     bool is_doubtful = false;
     uint64_t wait_ns = 0;
 
@@ -325,17 +322,19 @@ static uint64_t sample_once(struct memctl_sampler *sampler)
         return 0;
     if (await_tick(sampler) || is_doubtful)
         sweep(sampler, &is_doubtful);
-    if (await_tick(sampler))
+    /* Groups stop together, and none that has stopped should be left for a newcomer to join. */
+    if (await_tick(sampler) || uses->error.status != MEMCTL_OK)
         sweep(sampler, &is_doubtful);
-    for (size_t i = 0; i < lease->n_refs; i++) {
-        struct memctl_group_ref *ref = &lease->refs[i];
+    for (size_t i = 0; i < uses->n; i++) {
+        struct memctl_use *use = &uses->at[i];
         struct memctl_account *account = &sampler->accounts[i];
 
-        if (!ref->has_failed && judge(lease, ref, account) != MEMCTL_OK)
-            memctl_lease_fail_read(lease, ref, MEMCTL_LOST);
+        if (!use->has_failed && judge(uses, use, account) != MEMCTL_OK)
+            memctl_use_fail(uses, use, MEMCTL_LOST);
         account->is_unusual = false;
-        if (!ref->has_failed && memctl_scaling_is_overdue(&account->scaling))
-            wait_ns = mux_info(lease, ref).turn_ns;
+        sampler->is_all_exact &= account->missed_ns == 0;
+        if (!use->has_failed && memctl_scaling_is_overdue(&account->scaling))
+            wait_ns = mux_info(uses, use).turn_ns;
     }
     return wait_ns;
 }
@@ -346,23 +345,23 @@ void memctl_sampler_sample(struct memctl_sampler *sampler, bool may_wait)
          wait_ns = sample_once(sampler))
         memctl_sleep(wait_ns);
     if (sampler->watch)
-        fail_all(&sampler->lease, memctl_wrap_watch_check(sampler->watch));
+        fail_all(&sampler->uses, memctl_wrap_watch_check(sampler->watch));
 }
 
 /* ---- Results ---- */
 
-struct memctl_value memctl_sampler_value(const struct memctl_sampler *sampler, size_t ref,
+struct memctl_value memctl_sampler_value(const struct memctl_sampler *sampler, size_t use,
                                          size_t counter)
 {
-    const struct memctl_account *account = &sampler->accounts[ref];
+    const struct memctl_account *account = &sampler->accounts[use];
     const struct memctl_reading *last = &account->checks.last;
     const uint64_t elapsed = last->enabled_ns - account->reset_enabled_ns + account->missed_ns;
     const uint64_t running = last->running_ns - account->reset_running_ns;
     const double coverage = running >= elapsed ? 1 : (double)running / (double)elapsed;
 
-    if (sampler->lease.refs[ref].has_failed)
+    if (sampler->uses.at[use].has_failed)
         return (struct memctl_value){.state = MEMCTL_VALUE_LOST};
-    if (sampler->lease.refs[ref].is_pinned)
+    if (sampler->uses.at[use].is_pinned)
         return (struct memctl_value){(int64_t)account->checks.counts[counter], MEMCTL_VALUE_COUNTED,
                                      coverage};
     if (!account->scaling.has_run)

@@ -4,6 +4,7 @@
 #ifndef MEMCTL_SAMPLER_H
 #define MEMCTL_SAMPLER_H
 
+#include "../alloc/plan.h"
 #include "scaling.h"
 #include "wrap_watch.h"
 
@@ -20,9 +21,10 @@ struct memctl_account {
 };
 
 struct memctl_sampler {
-    struct memctl_lease lease;
-    struct memctl_account *accounts; /* in the order of the lease's references */
+    struct memctl_uses uses;
+    struct memctl_account *accounts; /* in the order of the uses */
     struct memctl_wrap_watch *watch; /* NULL on most machines */
+    bool is_all_exact; /* memctl_sampler_is_exact holds for each use, unless one has failed */
 
     uint64_t sampled_at;       /* by memctl_now, just before the last reading */
     uint64_t read_ended_at;    /* just after it */
@@ -32,8 +34,9 @@ struct memctl_sampler {
 };
 
 /* Prepares a zeroed sampler for a plan, which must outlive it. */
-int memctl_sampler_init(struct memctl_sampler *sampler, struct memctl_source *source,
-                        const struct memctl_plan *plan, bool is_multiplexed);
+int memctl_sampler_init(struct memctl_sampler *sampler, struct memctl_pool *pool,
+                        const struct memctl_machine *machine, const struct memctl_plan *plan,
+                        bool is_multiplexed);
 
 /* Frees a stopped sampler's memory. */
 void memctl_sampler_free(struct memctl_sampler *sampler);
@@ -41,13 +44,13 @@ void memctl_sampler_free(struct memctl_sampler *sampler);
 /*
  * Acquires the groups that it lacks or that have failed, and counts all from 0.  Unless it
  * `is_recovering`, it gives up at the first failure, and must then be stopped.  Returns the status
- * of the lease's fault.
+ * of the uses' error.
  */
 int memctl_sampler_start(struct memctl_sampler *sampler, bool is_recovering);
 
 /*
  * Reads and checks every group that has not failed.  With `may_wait` it waits for multiplexed
- * groups whose turn is overdue.  A failure shows in the lease.
+ * groups whose turn is overdue.  A failure shows in the uses.
  */
 void memctl_sampler_sample(struct memctl_sampler *sampler, bool may_wait);
 
@@ -57,19 +60,19 @@ void memctl_sampler_rewind(struct memctl_sampler *sampler);
 /* Measures coverage from the last sample on, and leaves the counts as they are. */
 void memctl_sampler_reset_coverage(struct memctl_sampler *sampler);
 
-/* Releases the groups; `may_restart` is as for the source's `release`. */
+/* Releases the groups; `may_restart` is as for memctl_uses_release. */
 void memctl_sampler_stop(struct memctl_sampler *sampler, bool may_restart);
 
 /* Returns one counter of one group, as of the last sample. */
-struct memctl_value memctl_sampler_value(const struct memctl_sampler *sampler, size_t ref,
+struct memctl_value memctl_sampler_value(const struct memctl_sampler *sampler, size_t use,
                                          size_t counter);
 
 /* Returns whether the group's counts in its checks are exact and whole, and so need no more work.
  */
-static inline bool memctl_sampler_is_exact(const struct memctl_sampler *sampler, size_t ref)
+static inline bool memctl_sampler_is_exact(const struct memctl_sampler *sampler, size_t use)
 {
-    return sampler->lease.refs[ref].is_pinned && !sampler->lease.refs[ref].has_failed &&
-           sampler->accounts[ref].missed_ns == 0;
+    return sampler->uses.at[use].is_pinned && !sampler->uses.at[use].has_failed &&
+           sampler->accounts[use].missed_ns == 0;
 }
 
 #endif

@@ -6,11 +6,19 @@
 #include <string.h>
 
 #include "../core.h"
-#include "measurement.h"
+#include "boundary.h"
 #include "once.h"
+#include "sums.h"
+
+/* A plan at work. */
+struct measurement {
+    struct memctl_plan plan;
+    struct memctl_sampler sampler;
+    struct memctl_sums sums;
+};
 
 struct memctl_set {
-    struct memctl_source *source;
+    const struct memctl *core;
     struct memctl_options options;
 
     /* By slot. */
@@ -19,8 +27,8 @@ struct memctl_set {
     struct memctl_value values[MEMCTL_MAX_EVENTS];
     size_t n_slots;
 
-    struct memctl_measurement
-        *measurement; /* kept from one start to the next while nothing changes */
+    struct measurement *measurement; /* kept from one start to the next while nothing changes */
+    struct memctl_boundary boundary;
     int local_socket;
     struct memctl_once_owner once;
     bool is_running;
@@ -33,14 +41,21 @@ int memctl_set_create(const struct memctl *core, struct memctl_options options,
     *set = calloc(1, sizeof(**set));
     if (!*set)
         return MEMCTL_FAIL_NO_MEMORY();
-    (*set)->source = core->source;
+    (*set)->core = core;
     (*set)->options = options;
     return MEMCTL_OK;
 }
 
 static void drop_measurement(struct memctl_set *set)
 {
-    memctl_measurement_destroy(set->measurement);
+    struct measurement *measurement = set->measurement;
+
+    if (!measurement)
+        return;
+    memctl_sampler_free(&measurement->sampler);
+    memctl_sums_free(&measurement->sums);
+    memctl_plan_free(&measurement->plan);
+    free(measurement);
     set->measurement = NULL;
     set->has_parts = false;
 }
@@ -48,6 +63,8 @@ static void drop_measurement(struct memctl_set *set)
 /* Stops a set that may not have been read, so its groups are not kept for a restart. */
 static void abort_set(struct memctl_set *set)
 {
+    if (set->is_running)
+        memctl_sampler_stop(&set->measurement->sampler, false);
     drop_measurement(set);
     memctl_once_release(&set->once);
     set->is_running = false;
@@ -58,8 +75,8 @@ void memctl_set_destroy(struct memctl_set *set)
     if (!set)
         return;
     abort_set(set);
-    if (set->source->ops)
-        set->source->ops->trim(set->source);
+    if (set->core->pool)
+        memctl_pool_trim(set->core->pool);
     free(set);
 }
 
@@ -84,7 +101,7 @@ int memctl_set_add(struct memctl_set *set, const struct memctl_request *request,
     int status = memctl_request_check_countable(request);
 
     if (status == MEMCTL_OK)
-        status = memctl_request_check_honoured(set->source->machine, request);
+        status = memctl_request_check_honoured(set->core->machine, request);
     for (*slot = 0; *slot < set->n_slots && set->requests[*slot];)
         ++*slot;
     if (status == MEMCTL_OK && *slot == MEMCTL_MAX_EVENTS)
@@ -114,7 +131,7 @@ int memctl_set_configure(struct memctl_set *set, struct memctl_options options)
     const struct memctl_plan_input input = input_of(set, options);
     const int status = set->is_running
                            ? MEMCTL_FAIL(MEMCTL_BUSY, "the set is running; stop it first")
-                           : memctl_plan_check(set->source->machine, &input);
+                           : memctl_plan_check(set->core->machine, &input);
 
     if (status == MEMCTL_OK) {
         set->options = options;
@@ -130,10 +147,10 @@ size_t memctl_set_slots(const struct memctl_set *set)
 
 int memctl_set_rotation(const struct memctl_set *set, uint64_t *ns)
 {
-    const struct memctl_kind *kind = &set->source->machine->kinds[0];
+    const struct memctl_kind *kind = &set->core->machine->kinds[0];
     const struct memctl_plan_input input = input_of(set, set->options);
     struct memctl_plan plan;
-    const int status = memctl_plan_make(set->source->machine, &input, &plan, NULL);
+    const int status = memctl_plan_make(set->core->machine, &input, &plan, NULL);
 
     if (status != MEMCTL_OK)
         return status;
@@ -154,7 +171,7 @@ static int choose_local_socket(struct memctl_set *set)
 
     for (size_t i = 0; i < set->n_slots && socket == MEMCTL_ANY && status == MEMCTL_OK; i++)
         if (set->requests[i] && set->requests[i]->scope.is_local)
-            status = memctl_check_cpu(set->source->machine, sched_getcpu(), &socket);
+            status = memctl_check_cpu(set->core->machine, sched_getcpu(), &socket);
     if (status != MEMCTL_OK)
         return MEMCTL_FAIL(status, "':socket=local' is unknown, because this thread's CPU was "
                                    "offline when memctl first looked; use :socket=N");
@@ -185,11 +202,34 @@ static int choose_counted(struct memctl_set *set)
     return status;
 }
 
+static int create_measurement(struct memctl_set *set)
+{
+    const struct memctl_machine *machine = set->core->machine;
+    struct measurement *measurement = calloc(1, sizeof(*measurement));
+    struct memctl_plan_input input = input_of(set, set->options);
+
+    if (!measurement)
+        return MEMCTL_FAIL_NO_MEMORY();
+    set->measurement = measurement;
+    input.requests = set->counted;
+    input.local_socket = set->local_socket;
+
+    int status = memctl_plan_make(machine, &input, &measurement->plan, NULL);
+
+    if (status == MEMCTL_OK)
+        status = memctl_sampler_init(&measurement->sampler, set->core->pool, machine,
+                                     &measurement->plan, input.is_multiplexed);
+    if (status == MEMCTL_OK)
+        status = memctl_sums_init(&measurement->sums, machine, &input, &measurement->plan,
+                                  set->options.keeps_parts);
+    return status;
+}
+
 static int prepare_measurement(struct memctl_set *set)
 {
-    const struct memctl_machine *machine = set->source->machine;
+    const struct memctl_machine *machine = set->core->machine;
 
-    if (!set->source->ops)
+    if (!set->core->pool)
         return MEMCTL_FAIL(MEMCTL_UNSUPPORTED,
                            "PAPI_MEMCTL_TARGET=%s plans for a machine that this is not; unset it "
                            "to count",
@@ -199,15 +239,7 @@ static int prepare_measurement(struct memctl_set *set)
 
     if (status == MEMCTL_OK)
         status = choose_counted(set);
-    if (status != MEMCTL_OK || set->measurement)
-        return status;
-
-    struct memctl_plan_input input = input_of(set, set->options);
-
-    input.requests = set->counted;
-    input.local_socket = set->local_socket;
-    return memctl_measurement_create(set->source, &input, set->options.keeps_parts,
-                                     &set->measurement);
+    return status != MEMCTL_OK || set->measurement ? status : create_measurement(set);
 }
 
 int memctl_set_start(struct memctl_set *set)
@@ -217,11 +249,14 @@ int memctl_set_start(struct memctl_set *set)
 
     int status = prepare_measurement(set);
 
-    if (status == MEMCTL_OK)
-        status = memctl_measurement_start(set->measurement);
     memset(set->values, 0, set->n_slots * sizeof(set->values[0]));
     set->has_parts = false;
+    set->boundary.read_ended_at = 0;
     set->is_running = status == MEMCTL_OK;
+    if (status == MEMCTL_OK)
+        status = memctl_sampler_start(&set->measurement->sampler, false);
+    if (status == MEMCTL_OK)
+        memctl_sums_rewind(&set->measurement->sums, &set->measurement->sampler);
     if (status != MEMCTL_OK) {
         const int error = errno;
 
@@ -234,7 +269,7 @@ int memctl_set_start(struct memctl_set *set)
 void memctl_set_stop(struct memctl_set *set)
 {
     if (set->is_running)
-        memctl_measurement_stop(set->measurement);
+        memctl_sampler_stop(&set->measurement->sampler, true);
     memctl_once_release(&set->once);
     set->is_running = false;
 }
@@ -244,6 +279,11 @@ void memctl_set_stop(struct memctl_set *set)
 bool memctl_set_is_counting(const struct memctl_set *set)
 {
     return set->is_running && !atomic_load_explicit(&set->once.is_superseded, memory_order_relaxed);
+}
+
+bool memctl_set_could_lease(const struct memctl_set *set)
+{
+    return set->is_running && memctl_uses_could_lease(&set->measurement->sampler.uses);
 }
 
 static int check_counting(const struct memctl_set *set)
@@ -257,6 +297,29 @@ static int check_counting(const struct memctl_set *set)
     return MEMCTL_OK;
 }
 
+/* Whatever its cause, a fault in a running set means that counts are lost. */
+static int report_fault(const struct memctl_sampler *sampler)
+{
+    return memctl_error_raise(&sampler->uses.error) == MEMCTL_OK ? MEMCTL_OK : MEMCTL_LOST;
+}
+
+static int read_values(struct memctl_set *set)
+{
+    struct memctl_sampler *sampler = &set->measurement->sampler;
+
+    memctl_sampler_sample(sampler, true);
+    if (memctl_sums_compute(&set->measurement->sums, sampler, set->values)) {
+        memctl_boundary_note_read(&set->boundary, sampler->read_ended_at);
+        return MEMCTL_OK;
+    }
+    set->boundary.read_ended_at = 0;
+    if (report_fault(sampler) != MEMCTL_OK)
+        return MEMCTL_LOST;
+    return MEMCTL_FAIL(MEMCTL_LOST,
+                       "not every pass of this multiplexed set has run yet; measure a longer "
+                       "region and read again, or call PAPI_reset and then PAPI_stop to give up");
+}
+
 int memctl_set_read(struct memctl_set *set, const struct memctl_value **values)
 {
     const int status = check_counting(set);
@@ -264,7 +327,7 @@ int memctl_set_read(struct memctl_set *set, const struct memctl_value **values)
     *values = set->values;
     set->has_parts = status == MEMCTL_OK;
     if (status == MEMCTL_OK)
-        return memctl_measurement_read(set->measurement, set->values);
+        return read_values(set);
     for (size_t i = 0; i < set->n_slots; i++)
         set->values[i] = (struct memctl_value){.state = MEMCTL_VALUE_LOST};
     return status;
@@ -274,7 +337,25 @@ static int reset(struct memctl_set *set, bool may_reopen)
 {
     const int status = check_counting(set);
 
-    return status == MEMCTL_OK ? memctl_measurement_reset(set->measurement, may_reopen) : status;
+    if (status != MEMCTL_OK)
+        return status;
+
+    struct memctl_sampler *sampler = &set->measurement->sampler;
+
+    if (memctl_boundary_take_reset(&set->boundary, sampler->shortest_read_ns)) {
+        memctl_sampler_reset_coverage(sampler);
+        memctl_sums_continue(&set->measurement->sums, sampler);
+        return MEMCTL_OK;
+    }
+    memctl_sampler_sample(sampler, false);
+    if (sampler->uses.error.status == MEMCTL_OK)
+        memctl_sampler_rewind(sampler);
+    else if (may_reopen)
+        memctl_sampler_start(sampler, true);
+    else
+        return report_fault(sampler);
+    memctl_sums_rewind(&set->measurement->sums, sampler);
+    return report_fault(sampler);
 }
 
 int memctl_set_reset(struct memctl_set *set)
@@ -297,5 +378,5 @@ struct memctl_value memctl_set_value_at(const struct memctl_set *set, size_t slo
 {
     if (!set->has_parts || memctl_location_within(MEMCTL_EVERYWHERE, at))
         return set->values[slot];
-    return memctl_measurement_value_at(set->measurement, slot, at);
+    return memctl_sums_value_at(&set->measurement->sums, slot, at);
 }

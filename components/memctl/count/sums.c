@@ -4,6 +4,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "../base/bits.h"
+
 #include "../base/clock.h"
 
 /* Below this, an origin is exact in a double, and the boxes' origins can be added. */
@@ -14,8 +16,9 @@ struct memctl_sum_term {
     const struct memctl_part *part;
     const struct memctl_box *box;
     uint32_t position; /* of the event */
-    uint32_t ref;
+    uint32_t use;
     uint32_t counter;
+    const uint64_t *count; /* the sampler's */
 };
 
 /* An event, or one box's part of it. */
@@ -36,7 +39,7 @@ struct memctl_sum {
 /* ---- Building.  While the sums have no array of terms, these only count. ---- */
 
 static void add_terms(struct memctl_sums *sums, const struct memctl_box *box,
-                      const struct memctl_box_plan *box_plan, size_t first_ref)
+                      const struct memctl_box_plan *box_plan, size_t first_use)
 {
     for (size_t i = 0; i < box_plan->n_placements; i++) {
         const struct memctl_placement *placement = &box_plan->placements[i];
@@ -50,7 +53,7 @@ static void add_terms(struct memctl_sums *sums, const struct memctl_box *box,
                     .part = &event->request->parts[j],
                     .box = box,
                     .position = (uint32_t)placement->position,
-                    .ref = (uint32_t)(first_ref + placement->mux_group),
+                    .use = (uint32_t)(first_use + placement->mux_group),
                 };
                 event->n_terms++;
             }
@@ -63,10 +66,10 @@ static void add_all_terms(struct memctl_sums *sums, const struct memctl_machine 
                           const struct memctl_plan *plan)
 {
     sums->n_terms = 0;
-    for (size_t box = 0, ref = 0; box < machine->n_boxes; box++)
+    for (size_t box = 0, use = 0; box < machine->n_boxes; box++)
         if (plan->plan_of_box[box]) {
-            add_terms(sums, &machine->boxes[box], plan->plan_of_box[box], ref);
-            ref += plan->plan_of_box[box]->n_mux_groups;
+            add_terms(sums, &machine->boxes[box], plan->plan_of_box[box], use);
+            use += plan->plan_of_box[box]->n_mux_groups;
         }
 }
 
@@ -77,7 +80,7 @@ static int compare_terms(const void *left, const void *right)
 
     if (a->position != b->position)
         return a->position > b->position ? 1 : -1;
-    return (a->ref > b->ref) - (a->ref < b->ref);
+    return (a->use > b->use) - (a->use < b->use);
 }
 
 static void add_parts(struct memctl_sums *sums, struct memctl_sum *event)
@@ -134,11 +137,12 @@ static uint64_t last_read_ns(const struct memctl_sampler *sampler)
 
 void memctl_sums_rewind(struct memctl_sums *sums, const struct memctl_sampler *sampler)
 {
-    for (struct memctl_sum_term *term = sums->terms; term < sums->terms + sums->n_terms; term++) {
-        const struct memctl_group_ref *ref = &sampler->lease.refs[term->ref];
+    for (size_t i = 0; i < sums->n_terms && !sums->terms[i].count; i++) {
+        struct memctl_sum_term *term = &sums->terms[i];
 
-        if (!ref->has_failed)
-            term->counter = (uint32_t)memctl_pass_find(ref->pass, &term->part->need);
+        term->counter =
+            (uint32_t)memctl_pass_find(sampler->uses.at[term->use].pass, &term->part->need);
+        term->count = &sampler->accounts[term->use].checks.counts[term->counter];
     }
     for (size_t i = 0; i < sums->n_events + sums->n_parts; i++) {
         sums->events[i].highest = sums->events[i].base = 0;
@@ -162,14 +166,13 @@ static struct memctl_value add_up(const struct memctl_sampler *sampler,
 {
     struct memctl_value sum = {.coverage = n > 0 ? 1 : 0};
 
+    if (sampler->is_all_exact && sampler->uses.error.status == MEMCTL_OK) {
+        for (const struct memctl_sum_term *term = terms; term < terms + n; term++)
+            sum.count += term->part->weight * (int64_t)*term->count;
+        return sum;
+    }
     for (const struct memctl_sum_term *term = terms; term < terms + n; term++) {
-        if (memctl_sampler_is_exact(sampler, term->ref)) {
-            sum.count += term->part->weight *
-                         (int64_t)sampler->accounts[term->ref].checks.counts[term->counter];
-            continue;
-        }
-
-        const struct memctl_value value = memctl_sampler_value(sampler, term->ref, term->counter);
+        const struct memctl_value value = memctl_sampler_value(sampler, term->use, term->counter);
 
         sum.count += term->part->weight * value.count;
         sum.coverage -= (1 - value.coverage) / (double)n;
@@ -196,14 +199,14 @@ static int64_t tolerated_fall(const struct memctl_sampler *sampler, const struct
     for (const struct memctl_sum_term *term = event->terms; term < event->terms + event->n_terms;
          term++) {
         const uint32_t own_rate =
-            sampler->lease.refs[term->ref].pass->counters[term->counter].top_rate;
+            sampler->uses.at[term->use].pass->counters[term->counter].top_rate;
 
         rate = own_rate < rate ? own_rate : rate;
         if (term->part->weight >= 0)
             continue;
         weight = -term->part->weight > weight ? -term->part->weight : weight;
         subtracted -=
-            term->part->weight * memctl_sampler_value(sampler, term->ref, term->counter).count;
+            term->part->weight * memctl_sampler_value(sampler, term->use, term->counter).count;
     }
     if (weight == 0)
         return INT64_MAX;
@@ -223,7 +226,7 @@ static void check_fall(struct memctl_sum *event, struct memctl_sampler *sampler,
                       "does not hold on this machine; count its terms, which 'papi_memctl list' "
                       "shows, and please report this",
                       event->request->name, fall);
-    memctl_fault_note(&sampler->lease.fault, MEMCTL_LOST);
+    memctl_error_note(&sampler->uses.error, MEMCTL_LOST);
 }
 
 static int64_t running_total(const struct memctl_sum *event, const struct memctl_sampler *sampler)
@@ -233,7 +236,7 @@ static int64_t running_total(const struct memctl_sum *event, const struct memctl
     for (const struct memctl_sum_term *term = event->terms; term < event->terms + event->n_terms;
          term++)
         sum += (uint64_t)term->part->weight *
-               sampler->accounts[term->ref].checks.last.counts[term->counter];
+               sampler->accounts[term->use].checks.last.counts[term->counter];
     return (int64_t)sum;
 }
 
@@ -244,14 +247,14 @@ static int64_t origin_of(const struct memctl_sum *event, const struct memctl_sam
     uint64_t hash = 0;
 
     for (size_t i = 0; i < event->n_terms; i++) {
-        const size_t ref = event->terms[i].ref;
-        const struct memctl_reading *last = &sampler->accounts[ref].checks.last;
+        const size_t use = event->terms[i].use;
+        const size_t counter = event->terms[i].counter;
+        const uint64_t id = sampler->uses.at[use].ids[counter];
 
-        if (!memctl_sampler_is_exact(sampler, ref) || last->origin == 0)
+        if (!memctl_sampler_is_exact(sampler, use) || id == 0)
             return 0;
-        hash = (hash ^ last->origin) * UINT64_C(0x100000001b3);
-        for (size_t j = 0; j < sampler->lease.refs[ref].pass->n_counters; j++)
-            hash = (hash ^ last->counts[j] >> 48) * UINT64_C(0x100000001b3);
+        hash = memctl_mix(memctl_mix(hash, id),
+                          sampler->accounts[use].checks.last.counts[counter] >> 48);
     }
     return event->n_terms > 0 ? (int64_t)(hash % ORIGIN_LIMIT) + 1 : 0;
 }

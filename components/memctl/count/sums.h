@@ -28,7 +28,7 @@ int memctl_sums_init(struct memctl_sums *sums, const struct memctl_machine *mach
 /* Frees their memory. */
 void memctl_sums_free(struct memctl_sums *sums);
 
-/* Finds each term's counter, and counts from 0.  Call it whenever the sampler does so. */
+/* Counts from 0.  Call it whenever the sampler does so. */
 void memctl_sums_rewind(struct memctl_sums *sums, const struct memctl_sampler *sampler);
 
 /* Counts on from the values that were last computed, so that no traffic falls in between. */
@@ -36,7 +36,7 @@ void memctl_sums_continue(struct memctl_sums *sums, const struct memctl_sampler 
 
 /*
  * Computes the values as of the last sample, and returns whether all have a count.  Between resets
- * no count decreases.  A difference that is far below 0 is lost, and is the lease's fault.
+ * no count decreases.  A difference that is far below 0 is lost, and is the uses' error.
  */
 bool memctl_sums_compute(struct memctl_sums *sums, struct memctl_sampler *sampler,
                          struct memctl_value *values);

@@ -23,8 +23,7 @@ struct memctl_wrap_watch {
     struct memctl_poller poller;
     pthread_mutex_t lock;
 
-    struct memctl_lease lease; /* the thread's own, so the set never waits for it */
-    struct memctl_group_ref refs[];
+    struct memctl_uses uses; /* the thread's own, so the set never waits for it */
 };
 
 /* Whoever sees the new time also sees the miss. */
@@ -47,8 +46,8 @@ static uint64_t poll_groups(void *context)
 
     if (now < due)
         return due - now;
-    watch->lease.source->ops->read(&watch->lease);
-    if (watch->lease.fault.status == MEMCTL_OK)
+    memctl_uses_read(&watch->uses);
+    if (watch->uses.error.status == MEMCTL_OK)
         note_read(watch);
     return period;
 }
@@ -69,16 +68,15 @@ static int start_thread(struct memctl_wrap_watch *watch)
     return status;
 }
 
-int memctl_wrap_watch_start(const struct memctl_lease *lease, struct memctl_wrap_watch **result)
+int memctl_wrap_watch_start(const struct memctl_uses *uses, struct memctl_wrap_watch **result)
 {
-    const uint32_t wrap_ms = lease->source->machine->kinds[0].type->wrap_ms;
+    const uint32_t wrap_ms = uses->machine->kinds[0].type->wrap_ms;
 
     *result = NULL;
-    if (wrap_ms == 0 || lease->n_refs == 0)
+    if (wrap_ms == 0 || uses->n == 0)
         return MEMCTL_OK;
 
-    struct memctl_wrap_watch *watch =
-        calloc(1, sizeof(*watch) + lease->n_refs * sizeof(watch->refs[0]));
+    struct memctl_wrap_watch *watch = calloc(1, sizeof(*watch));
 
     if (!watch)
         return MEMCTL_FAIL_NO_MEMORY();
@@ -86,16 +84,13 @@ int memctl_wrap_watch_start(const struct memctl_lease *lease, struct memctl_wrap
     watch->wrap_ns = wrap_ms * MEMCTL_MILLISECOND;
     atomic_init(&watch->read_at, memctl_now());
     pthread_mutex_init(&watch->lock, NULL);
-    watch->lease = (struct memctl_lease){
-        .source = lease->source, .refs = watch->refs, .n_refs = lease->n_refs};
-    for (size_t i = 0; i < lease->n_refs; i++)
-        watch->refs[i] = (struct memctl_group_ref){.box = lease->refs[i].box,
-                                                   .wanted = lease->refs[i].wanted,
-                                                   .is_pinned = lease->refs[i].is_pinned};
-    lease->source->ops->acquire(&watch->lease);
 
-    const int status = memctl_fault_report(&watch->lease.fault);
+    int status = memctl_uses_copy(&watch->uses, uses);
 
+    if (status == MEMCTL_OK) {
+        memctl_uses_acquire(&watch->uses, false);
+        status = memctl_error_raise(&watch->uses.error);
+    }
     return status == MEMCTL_OK ? start_thread(watch) : status;
 }
 
@@ -116,6 +111,7 @@ void memctl_wrap_watch_stop(struct memctl_wrap_watch *watch)
         return;
     if (watch->pid == getpid())
         memctl_poller_stop(&watch->poller);
-    watch->lease.source->ops->release(&watch->lease, true);
+    memctl_uses_release(&watch->uses, true);
+    memctl_uses_free(&watch->uses);
     free(watch);
 }

@@ -6,12 +6,12 @@
 #ifndef MEMCTL_WRAP_WATCH_H
 #define MEMCTL_WRAP_WATCH_H
 
-#include "../source/source.h"
+#include "../pool/pool.h"
 
 struct memctl_wrap_watch;
 
-/* Shares the groups of `lease`, and starts the thread.  It gives NULL if no box needs one. */
-int memctl_wrap_watch_start(const struct memctl_lease *lease, struct memctl_wrap_watch **result);
+/* Shares the groups of `uses`, and starts the thread.  It gives NULL if no box needs one. */
+int memctl_wrap_watch_start(const struct memctl_uses *uses, struct memctl_wrap_watch **result);
 
 /* Notes that the groups have just been read.  It fails if they have ever gone unread too long. */
 int memctl_wrap_watch_check(struct memctl_wrap_watch *watch);

@@ -22,7 +22,7 @@ static void add_use(const struct memctl_box_type *type, const struct memctl_enco
     const uint64_t read = rule->unwritten ? shared->mask : written;
     const uint64_t care = shared->indivisible ? read : read & encoding->care[shared->word];
 
-    choice->uses[choice->n_uses++] = (struct memctl_use){
+    choice->uses[choice->n_uses++] = (struct memctl_register_use){
         .reg = reg,
         .value = encoding->words[shared->word] & care,
         .care = care,

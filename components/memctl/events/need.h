@@ -6,7 +6,7 @@
 #include "encoding.h"
 
 /* A use is what a counter asks of a shared register.  Its bits lie as in the encoding. */
-struct memctl_use {
+struct memctl_register_use {
     uint8_t reg;
     uint64_t value;
     uint64_t care;    /* the bits of `value` that the count depends on */
@@ -16,7 +16,7 @@ struct memctl_use {
 /* A choice is one way to count a need. */
 struct memctl_choice {
     uint64_t own[MEMCTL_WORDS]; /* the encoding without its shared registers */
-    struct memctl_use uses[MEMCTL_MAX_USES];
+    struct memctl_register_use uses[MEMCTL_MAX_USES];
     uint8_t n_uses;
     uint8_t counters;  /* mask of those that may hold it */
     uint32_t top_rate; /* counts per microsecond */

@@ -8,6 +8,7 @@
 #include "front.h"
 
 static struct memctl_lock lock = {.mutex = PTHREAD_MUTEX_INITIALIZER};
+static struct memctl_lock opening = {.mutex = PTHREAD_MUTEX_INITIALIZER};
 static struct memctl *core;
 static bool watches_forks;
 
@@ -105,6 +106,7 @@ static void in_parent(void)
 
 static void in_child(void)
 {
+    pthread_mutex_init(&opening.mutex, NULL);
     after_fork(MEMCTL_FORK_IN_CHILD);
 }
 
@@ -126,39 +128,51 @@ static void publish_machine(PAPI_component_info_t *info)
     __atomic_store_n(&info->disabled, PAPI_OK, __ATOMIC_RELEASE);
 }
 
-static int open_machine(void)
+static int take_outcome(int status, struct memctl *opened)
 {
     PAPI_component_info_t *info = &_memctl_vector.cmp_info;
     struct memctl_text reason =
         memctl_text_over(info->disabled_reason, sizeof(info->disabled_reason));
 
-    watches_forks = watches_forks || pthread_atfork(before_fork, in_parent, in_child) == 0;
-
-    int status = watches_forks ? memctl_open(&core) : MEMCTL_FAIL_NO_MEMORY();
-
+    core = opened;
     if (status == MEMCTL_OK) {
         publish_machine(info);
-        return MEMCTL_OK;
+        return PAPI_OK;
     }
     close_machine();
     memctl_text_add(&reason, "%s", memctl_reason());
     /* PAPI never asks a disabled component again, but a shortage may pass and a broker may come. */
     if (status != MEMCTL_NO_MEMORY && status != MEMCTL_SYSTEM && status != MEMCTL_DENIED)
         __atomic_store_n(&info->disabled, memctl_front_code(status), __ATOMIC_RELEASE);
-    return status;
+    return memctl_front_code(status);
+}
+
+/* Opening may wait for a broker, so it goes without the lock that a fork takes. */
+static int open_machine(void)
+{
+    struct memctl *opened = NULL;
+
+    watches_forks = watches_forks || pthread_atfork(before_fork, in_parent, in_child) == 0;
+
+    const int status = watches_forks ? memctl_open(&opened) : MEMCTL_FAIL_NO_MEMORY();
+
+    memctl_front_lock();
+
+    const int code = take_outcome(status, opened);
+
+    memctl_front_unlock();
+    return code;
 }
 
 int memctl_front_open(struct memctl **result)
 {
-    const PAPI_component_info_t *info = &_memctl_vector.cmp_info;
+    memctl_lock(&opening);
 
-    memctl_front_lock();
-
-    const int code =
-        info->disabled == PAPI_EDELAY_INIT ? memctl_front_code(open_machine()) : info->disabled;
+    const int disabled = __atomic_load_n(&_memctl_vector.cmp_info.disabled, __ATOMIC_ACQUIRE);
+    const int code = disabled == PAPI_EDELAY_INIT ? open_machine() : disabled;
 
     *result = core;
-    memctl_front_unlock();
+    memctl_unlock(&opening);
     return code;
 }
 

@@ -18,8 +18,8 @@
 
 enum {
     N_CONTENDERS = 3,
-    ROUNDS = 61,
-    REPEATS = 21
+    MOST_ROUNDS = 61,
+    REPEATS = 7
 };
 enum measure {
     FIRST_START,
@@ -35,6 +35,7 @@ static const char *const measure_names[N_MEASURES] = {"build and first start", "
                                                       "read + reset", "start + stop in a loop"};
 static struct job job;
 static const struct contender *subject;
+static size_t n_rounds = MOST_ROUNDS;
 
 static void plan_job(void)
 {
@@ -79,22 +80,15 @@ static void perform(enum measure measure)
 
 /* ---- System calls and memory ---- */
 
-/* The least of a few tries, since a restart that is held up for 100 ms opens its groups anew. */
-static struct usage least_usage(enum measure measure)
+/* The first time may differ from those that follow. */
+static struct usage usage_of(enum measure measure)
 {
-    struct usage least = {0};
+    perform(measure);
 
-    for (int try = 0; try < 3; try++) {
-        const struct usage before = usage_now();
+    const struct usage before = usage_now();
 
-        perform(measure);
-
-        const struct usage used = usage_since(before);
-
-        if (try == 0 || used.calls < least.calls)
-            least = used;
-    }
-    return least;
+    perform(measure);
+    return usage_since(before);
 }
 
 /* PAPI's own arrays come with the binding, and have room for the most events that a set can hold.
@@ -135,11 +129,11 @@ static void print_calls(void)
     subject->start();
 
     const long opens = usage_since(before).opens;
-    const struct usage read = least_usage(READ);
+    const struct usage read = usage_of(READ);
 
     printf("  %-18s %6ld %6ld %7ld %10ld", subject->name, opens, read.calls, read.allocations,
-           least_usage(READ_AND_RESET).calls);
-    printf(" %10ld", least_usage(START_AND_STOP).calls);
+           usage_of(READ_AND_RESET).calls);
+    printf(" %10ld", usage_of(START_AND_STOP).calls);
     subject->stop();
     subject->destroy();
     print_memory();
@@ -197,15 +191,15 @@ static bool time_round(double times[N_MEASURES])
 }
 
 /* A ratio is the median of the rounds' own ratios, so that a change of pace cancels out. */
-static double median_of(double times[ROUNDS][N_CONTENDERS][N_MEASURES], enum measure measure,
+static double median_of(double times[MOST_ROUNDS][N_CONTENDERS][N_MEASURES], enum measure measure,
                         size_t who, size_t over)
 {
-    double samples[ROUNDS];
+    double samples[MOST_ROUNDS];
 
-    for (size_t round = 0; round < ROUNDS; round++)
+    for (size_t round = 0; round < n_rounds; round++)
         samples[round] =
             times[round][who][measure] / (over < N_CONTENDERS ? times[round][over][measure] : 1000);
-    return median(samples, ROUNDS);
+    return median(samples, n_rounds);
 }
 
 static void compare_times(void)
@@ -216,11 +210,11 @@ static void compare_times(void)
         MEMCTL,
         MICROSECOND
     };
-    static double times[ROUNDS][N_CONTENDERS][N_MEASURES];
+    static double times[MOST_ROUNDS][N_CONTENDERS][N_MEASURES];
     bool has_uncore = true;
 
     eventset_init();
-    for (size_t round = 0; round < ROUNDS; round++)
+    for (size_t round = 0; round < n_rounds; round++)
         for (size_t i = has_uncore ? 0 : 1; i < N_CONTENDERS; i++) {
             subject = contenders[i];
             has_uncore &= time_round(times[round][i]);
@@ -305,6 +299,8 @@ int main(int argc, char **argv)
 
     if (argc < 2 || argc > MEMCTL_MAX_EVENTS || (!with_times && strcmp(argv[1], "calls") != 0))
         errx(2, "usage: cost calls|times [EVENT...]");
+    if (access("/proc/mcsim", F_OK) == 0) /* the lab's clock counts instructions */
+        n_rounds = 5;
     stay_on_this_cpu();
     if (argc == 2) {
         compare_init(with_times);

@@ -229,7 +229,14 @@ static void take_interval(struct recorder *recorder, bool is_last)
     if (recorder->is_counting)
         table_fill(&recorder->table, &intervals->last);
     TELL_SINKS(recorder, interval, recorder);
-    if (!recorder->is_counting && recorder->keeps_trying && !is_last)
+    if (!recorder->keeps_trying || is_last)
+        return;
+    /* An agent with counters of its own would keep them from the users of a broker that is back. */
+    if (recorder->is_counting && memctl_set_could_lease(recorder->counting.set)) {
+        memctl_set_stop(recorder->counting.set);
+        start_counting(recorder);
+    }
+    if (!recorder->is_counting)
         try_again(recorder);
 }
 

@@ -1,0 +1,118 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* The back end whose groups this process opens, and shares with no other. */
+#include "perf.h"
+
+#include <stdlib.h>
+
+/* A forked child may hold the descriptors too, so closing alone would not free the counters. */
+static void close_group(struct memctl_group *group)
+{
+    if (!group->is_inherited && group->parked_at == 0)
+        memctl_perf_stop(group);
+    memctl_perf_close_fds(group);
+    free(group->handle);
+}
+
+static int open_group(struct memctl_group *group, int (*start)(struct memctl_group *group))
+{
+    int status = memctl_perf_add_handle(group, sizeof(struct memctl_perf_group));
+
+    if (status != MEMCTL_OK)
+        return status;
+    status = memctl_perf_open_group(group);
+    if (status == MEMCTL_OK)
+        status = start(group);
+    if (status != MEMCTL_OK)
+        close_group(group);
+    return status;
+}
+
+static int acquire(struct memctl_group **groups, size_t n, size_t *culprit)
+{
+    (void)n;
+    *culprit = 0;
+    return open_group(groups[0], memctl_perf_start);
+}
+
+static bool park(struct memctl_group *group)
+{
+    return memctl_perf_pause(group) == MEMCTL_OK;
+}
+
+static int unpark(struct memctl_group *group)
+{
+    return memctl_perf_may_restart(group) ? memctl_perf_enable(group) : MEMCTL_CONFLICT;
+}
+
+static void condemn(struct memctl_group *group)
+{
+    memctl_perf_stop(group);
+}
+
+/* ---- Looking for other users, without taking the counters from them ---- */
+
+/* A group that is not pinned gets only free counters.  It stops before the kernel rotates it in. */
+static int start_and_stop(struct memctl_group *group)
+{
+    const int status = memctl_perf_enable(group);
+
+    return status == MEMCTL_OK ? memctl_perf_pause(group) : status;
+}
+
+static int try_group(struct memctl_group *group, bool *has_run)
+{
+    struct memctl_reading reading = {.enabled_ns = 0};
+    struct memctl_member member = {.group = group, .reading = &reading};
+    size_t n_read = 0;
+    int status = open_group(group, start_and_stop);
+
+    if (status != MEMCTL_OK)
+        return status;
+    status = memctl_perf_read(&member, 1, &n_read);
+    close_group(group);
+    *has_run = reading.running_ns >= reading.enabled_ns - reading.enabled_ns / 100;
+    return status;
+}
+
+static int find_room(struct memctl_backend *backend, const struct memctl_box *box,
+                     const struct memctl_needs *needs, enum memctl_room *room)
+{
+    struct memctl_perf_history history = {.last_id = 0};
+    struct memctl_backend unlocked = {backend->ops, backend->machine, &history};
+    struct memctl_group group = {.backend = &unlocked, .box = box};
+    const struct memctl_box_type *type = memctl_type_of(&group);
+    bool has_run = false;
+
+    memctl_fit(type, needs, NULL, &group.pass);
+
+    const int status = try_group(&group, &has_run);
+
+    *room = has_run ? MEMCTL_ROOM_ALL : MEMCTL_ROOM_NONE;
+    /*
+     * Copies fill the box.  Where the event has a counter of its own, one driver refuses them and
+     * another takes them but never runs them.
+     */
+    if (!has_run || __builtin_popcount(memctl_need_counters(needs->at[0])) == 1)
+        return status;
+    while (group.pass.n_counters < (size_t)__builtin_popcount(type->counters))
+        group.pass.counters[group.pass.n_counters++] = group.pass.counters[0];
+    if (try_group(&group, &has_run) == MEMCTL_OK && !has_run)
+        *room = MEMCTL_ROOM_SOME;
+    return MEMCTL_OK;
+}
+
+const struct memctl_backend_ops memctl_perf_backend = {
+    .access = MEMCTL_ACCESS_DIRECT,
+    .state_size = sizeof(struct memctl_perf_history),
+    .probe = memctl_perf_probe,
+    .begin = memctl_perf_begin,
+    .acquire = acquire,
+    .check_fds = memctl_perf_check_fds,
+    .read = memctl_perf_read,
+    .park = park,
+    .unpark = unpark,
+    .condemn = condemn,
+    .close = close_group,
+    .find_cpu = memctl_serving_cpu,
+    .find_room = find_room,
+};
