@@ -35,7 +35,7 @@ my $OTHER_PAPI = 'LD_LIBRARY_PATH=/usr/lib/x86_64-linux-gnu';
 
 # The probe injects 1000 reads and 300 writes, of 64 bytes, on each of 2 x 4 channels.
 my $PROBE_OUTPUT = sprintf "%d %d\n", map { $_ * 64 * 8 } 1000, 300;
-my $STAT_ARGS    = q{stat -e READS -- sh -c 'echo traffic 97 0 >/proc/mcsim/ctl'};
+my $TRAFFIC      = q{sh -c 'echo traffic 97 0 >/proc/mcsim/ctl'};
 my $PYTHON_PROBE = <<'END';
 import papi_memctl, time
 with papi_memctl.region("sleep") as r: time.sleep(0.5)
@@ -350,7 +350,7 @@ sub count_in_lab (%examples) {
     my @tests  = map { basename($_, '.c') } glob "$papi/components/memctl/tests/*.c";
     my $events = 'memctl:::READ_BYTES memctl:::WRITE_BYTES';
     my $finds  = "PKG_CONFIG_PATH=$prefix/lib/pkgconfig $OTHER_PAPI";
-    my %stat   = (
+    my %cli    = (
         installed => "$prefix/bin/papi_memctl",
         deb       => "$debian/usr/bin/papi_memctl",
         rpm       => "$rhel/usr/bin/papi_memctl",
@@ -361,7 +361,9 @@ sub count_in_lab (%examples) {
         (map { $_ => "$OTHER_PAPI $work/probe-$_" } @pinned),
         (map { $_ => "$work/probe-$_" } qw(dist-static dist-shared)),
         'papi.pc' => "LD_LIBRARY_PATH=$prefix/lib $work/probe-papi.pc",
-        (map { ("stat $_" => "$stat{$_} $STAT_ARGS 2>&1") } sort keys %stat),
+        (map { ("stat $_" => "$cli{$_} stat -e READS -- $TRAFFIC 2>&1") } sort keys %cli),
+        (map { ("record $_" => "$cli{$_} record -o /tmp/$_ -- $TRAFFIC && $cli{$_} report --json /tmp/$_") }
+            sort keys %cli),
         beside => "$work/two_components io:::wchar "
             . q{'echo traffic 1000 0 >/proc/mcsim/ctl; head -c 1000000 /dev/zero >/dev/null'},
         'upgrade deb' => after_upgrade("$debian/var/lib/dpkg/info/papi-memctl.postinst configure 1.0.0"),
@@ -382,8 +384,11 @@ sub count_in_lab (%examples) {
         is($steps->{$name}{stdout}, $PROBE_OUTPUT, "the program built with $name counts exactly")
             or diag $steps->{$name}{stderr};
     }
-    like($steps->{"stat $_"}{stdout}, qr/\b776\b/, "$_: papi_memctl counts 8 x 97 reads")
-        for sort keys %stat;
+    for my $name (sort keys %cli) {
+        like($steps->{"stat $name"}{stdout}, qr/\b776\b/, "$name: papi_memctl counts 8 x 97 reads");
+        like($steps->{"record $name"}{stdout}, qr/"read_bytes": ?49664\b/, 'and records their bytes')
+            or diag $steps->{"record $name"}{stderr};
+    }
     like($steps->{$_}{stdout}, qr/PASSED/, "$_ passes in PAPI's tree") for @tests;
     check_command_line('the installed papi_command_line', $steps->{installed});
     for my $name ('Python module', 'Python deb') {
