@@ -78,12 +78,17 @@ sub run_on_host (@commands) {
     return;
 }
 
+# A page must not depend on another's files, such as a remembered peak.
+sub in_own_home ($command) {
+    my $home = '/tmp/' . $command->{page} =~ tr{/}{-}r;
+    return "export HOME=$home; mkdir -p $home && ln -sfn \"\$PWD\"/* $home && cd $home; exec 2>&1; $command->{line}";
+}
+
 sub run_in_lab ($guest, @commands) {
     my ($machine, @words) = split q{ }, $guest;
     my %settings = map { split /=/, s/^steady$/CLOCK=instructions/r, 2 } @words;
-    my $copy     = 'mkdir -p /tmp/checkout && ln -sfn "$PWD"/* /tmp/checkout && cd /tmp/checkout; ';
-    my $start    = $copy . ($guest =~ /\bsteady\b/ ? 'echo rate 10 3 >/proc/mcsim/ctl; ' : q{}) . 'exec 2>&1';
-    my $steps    = boot($machine, \%settings, map { $_ => "$start; $commands[$_]{line}" } keys @commands);
+    my $traffic  = $guest =~ /\bsteady\b/ ? 'echo rate 10 3 >/proc/mcsim/ctl; ' : q{};
+    my $steps    = boot($machine, \%settings, map { $_ => $traffic . in_own_home($commands[$_]) } keys @commands);
     check($commands[$_], $steps->{$_}{status}, $steps->{$_}{stdout}) for 0 .. $#commands;
     return;
 }
