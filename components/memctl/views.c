@@ -207,7 +207,7 @@ const struct memctl_pass *memctl_plan_pass(const struct memctl_plan *plan, size_
 {
     const struct memctl_box_plan *own = plan->plan_of_box[box];
 
-    return own && pass < own->n_mux_groups ? &own->mux_groups[pass].pass : NULL;
+    return own && pass < own->n_passes ? &own->passes[pass].pass : NULL;
 }
 
 bool memctl_plan_counts(const struct memctl_plan *plan, size_t box, size_t pass, size_t position)
@@ -216,6 +216,6 @@ bool memctl_plan_counts(const struct memctl_plan *plan, size_t box, size_t pass,
 
     for (size_t i = 0; own && i < own->n_placements; i++)
         if (own->placements[i].position == position)
-            return own->placements[i].mux_group == pass;
+            return own->placements[i].pass == pass;
     return false;
 }

@@ -122,7 +122,7 @@ static void time_plans(struct planning *planning, size_t n)
         if (planning_run(planning, true) != MEMCTL_OK)
             planning_bail_out("a plan");
         times[i] = now_us() - start;
-        n_passes += planning->plan.most_mux_groups;
+        n_passes += planning->plan.most_passes;
         n_optimal += planning->plan.is_optimal;
     }
 

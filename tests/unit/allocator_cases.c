@@ -21,7 +21,7 @@ static void fits(const char *names, long long n_counters)
     const int status = planning_of(&planning, names, false);
 
     tap_is_int(status == MEMCTL_OK
-                   ? (long long)planning.plan.plan_of_box[0]->mux_groups[0].pass.n_counters
+                   ? (long long)planning.plan.plan_of_box[0]->passes[0].pass.n_counters
                    : status,
                n_counters, "%s: %s take %lld counters of the first box",
                catalog->machine->controller->name, names, n_counters);
@@ -120,19 +120,18 @@ static void check_vectors(void)
 
 /* ---- Multiplexing ---- */
 
-static size_t mux_group_of(size_t position)
+static size_t pass_of(size_t position)
 {
-    return planning.plan.plan_of_box[0]->placements[position].mux_group;
+    return planning.plan.plan_of_box[0]->placements[position].pass;
 }
 
 static void takes_passes(const char *names, long long n)
 {
     const int status = planning_of(&planning, names, true);
 
-    tap_is_int(status == MEMCTL_OK && planning.plan.is_optimal
-                   ? (long long)planning.plan.most_mux_groups
-                   : -1,
-               n, "%s: %s take %lld passes", catalog->machine->controller->name, names, n);
+    tap_is_int(
+        status == MEMCTL_OK && planning.plan.is_optimal ? (long long)planning.plan.most_passes : -1,
+        n, "%s: %s take %lld passes", catalog->machine->controller->name, names, n);
 }
 
 static void check_groups(void)
@@ -150,18 +149,17 @@ static void check_groups(void)
                  "WPQ_INSERTS:group=2 RPQ_OCCUPANCY:group=2 WPQ_OCCUPANCY:group=3 "
                  "RPQ_CYCLES_NE:group=3",
                  3);
-    tap_ok(mux_group_of(0) == mux_group_of(2) && mux_group_of(3) == mux_group_of(5) &&
-               mux_group_of(6) == mux_group_of(7),
+    tap_ok(pass_of(0) == pass_of(2) && pass_of(3) == pass_of(5) && pass_of(6) == pass_of(7),
            "each group is in one pass");
     collide("ROW_HITS:group=7 RPQ_INSERTS:group=7 WPQ_INSERTS:group=7", true, "the 4 counters");
 }
 
 static bool has_counter(const struct memctl_request *request,
-                        const struct memctl_box_plan *box_plan, size_t mux_group)
+                        const struct memctl_box_plan *box_plan, size_t pass)
 {
     for (size_t i = 0; i < request->n_parts; i++)
         if (request->parts[i].need.kind == box_plan->kind &&
-            memctl_pass_find(&box_plan->mux_groups[mux_group].pass, &request->parts[i].need) < 0)
+            memctl_pass_find(&box_plan->passes[pass].pass, &request->parts[i].need) < 0)
             return false;
     return true;
 }
@@ -175,7 +173,7 @@ static bool counts_every_event(void)
          box_plan = box_plan->next)
         for (size_t i = 0; i < box_plan->n_placements; i++)
             counts &= has_counter(planning.requests[box_plan->placements[i].position], box_plan,
-                                  box_plan->placements[i].mux_group);
+                                  box_plan->placements[i].pass);
     return counts;
 }
 
@@ -192,7 +190,7 @@ static void check_whole_table(const char *target)
 
     tap_ok(status == MEMCTL_OK && counts_every_event(),
            "%s: its %zu events multiplex, in %zu passes%s", target, planning.n,
-           planning.plan.most_mux_groups, planning.plan.is_optimal ? "" : " or fewer");
+           planning.plan.most_passes, planning.plan.is_optimal ? "" : " or fewer");
 }
 
 /* Bits that the selector ignores make as many distinct events as wanted. */
@@ -220,7 +218,7 @@ static void check_budget(size_t n_fives, size_t n_twos, bool is_optimal)
     add_groups(n_twos, 2);
     if (planning_run(&planning, true) != MEMCTL_OK)
         planning_bail_out("groups of five and two");
-    tap_is_int((long long)planning.plan.most_mux_groups, (long long)fewest,
+    tap_is_int((long long)planning.plan.most_passes, (long long)fewest,
                "%zu groups of five and %zu of two: the fewest passes", n_fives, n_twos);
     tap_is_int(planning.plan.is_optimal, is_optimal, "which are%s called optimal",
                is_optimal ? "" : " not");

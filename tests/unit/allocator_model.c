@@ -79,8 +79,7 @@ static void check_layout(const struct memctl_box_plan *box_plan)
 {
     expect(box_plan->n_placements == set.n, "an event has no placement");
     for (size_t i = 0; i < box_plan->n_placements; i++) {
-        const struct memctl_pass *pass =
-            &box_plan->mux_groups[box_plan->placements[i].mux_group].pass;
+        const struct memctl_pass *pass = &box_plan->passes[box_plan->placements[i].pass].pass;
         struct model_box box = {0};
 
         program(pass, &box);
@@ -107,10 +106,10 @@ static uint64_t fingerprint(int status)
         status == MEMCTL_OK ? planning.plan.plan_of_box[0] : NULL;
     uint64_t sum = box_plan != NULL;
 
-    for (size_t mux_group = 0; box_plan && mux_group < box_plan->n_mux_groups; mux_group++)
-        for (size_t i = 0; i < box_plan->mux_groups[mux_group].pass.n_counters; i++)
+    for (size_t pass = 0; box_plan && pass < box_plan->n_passes; pass++)
+        for (size_t i = 0; i < box_plan->passes[pass].pass.n_counters; i++)
             for (size_t word = 0; word < MEMCTL_WORDS; word++)
-                sum = sum * 1000003 + box_plan->mux_groups[mux_group].pass.counters[i].words[word];
+                sum = sum * 1000003 + box_plan->passes[pass].pass.counters[i].words[word];
     return sum;
 }
 
@@ -182,7 +181,7 @@ static void check_groups(const struct memctl_box_plan *box_plan, const unsigned 
     for (size_t i = 0; i < box_plan->n_placements; i++)
         for (size_t j = 0; j < i; j++)
             expect(!groups[i] || groups[i] != groups[j] ||
-                       box_plan->placements[i].mux_group == box_plan->placements[j].mux_group,
+                       box_plan->placements[i].pass == box_plan->placements[j].pass,
                    "a group is split");
 }
 
@@ -196,7 +195,7 @@ static size_t check_passes(const unsigned int *groups)
 
     expect(status == (fewest ? MEMCTL_OK : MEMCTL_CONFLICT), "the verdict on the groups is wrong");
     if (status == MEMCTL_OK) {
-        expect(planning.plan.most_mux_groups == fewest, "the number of passes is not the least");
+        expect(planning.plan.most_passes == fewest, "the number of passes is not the least");
         expect(planning.plan.is_optimal, "the search ran out of steps");
         check_layout(planning.plan.plan_of_box[0]);
         check_groups(planning.plan.plan_of_box[0], groups);

@@ -97,7 +97,7 @@ static bool comes_back(const struct model_row *row)
         planning_bail_out(row->name);
     memctl_text_add(&perf, "uncore_mbox/");
     memctl_terms_print(&catalog->machine->kinds[0],
-                       planning.plan.plan_of_box[0]->mux_groups[0].pass.counters[0].words, &perf);
+                       planning.plan.plan_of_box[0]->passes[0].pass.counters[0].words, &perf);
     memctl_text_add(&perf, "/");
 
     struct memctl_request *again = parse(perf.data);

@@ -163,7 +163,7 @@ static int refuse_item(const struct planner *planner, size_t item)
 
 /* ---- Box plans ---- */
 
-static int make_mux_groups(struct planner *planner, struct memctl_box_plan *box_plan)
+static int make_passes(struct planner *planner, struct memctl_box_plan *box_plan)
 {
     struct memctl_packing packing = {planner->pass_of, 1, true};
 
@@ -176,20 +176,19 @@ static int make_mux_groups(struct planner *planner, struct memctl_box_plan *box_
         if (status != MEMCTL_OK)
             return status;
     }
-    box_plan->mux_groups = calloc(packing.n_passes, sizeof(*box_plan->mux_groups));
-    if (!box_plan->mux_groups)
+    box_plan->passes = calloc(packing.n_passes, sizeof(*box_plan->passes));
+    if (!box_plan->passes)
         return MEMCTL_FAIL_NO_MEMORY();
-    box_plan->n_mux_groups = packing.n_passes;
+    box_plan->n_passes = packing.n_passes;
     for (size_t i = 0; i < planner->n_events; i++) {
-        box_plan->placements[i].mux_group = planner->pass_of[planner->item_of[i]];
-        memctl_needs_merge(&box_plan->mux_groups[box_plan->placements[i].mux_group].needs,
+        box_plan->placements[i].pass = planner->pass_of[planner->item_of[i]];
+        memctl_needs_merge(&box_plan->passes[box_plan->placements[i].pass].needs,
                            &planner->events[i].needs);
     }
-    for (size_t i = 0; i < box_plan->n_mux_groups; i++)
-        memctl_fit(planner->type, &box_plan->mux_groups[i].needs, NULL,
-                   &box_plan->mux_groups[i].pass);
-    if (box_plan->n_mux_groups > planner->plan->most_mux_groups)
-        planner->plan->most_mux_groups = box_plan->n_mux_groups;
+    for (size_t i = 0; i < box_plan->n_passes; i++)
+        memctl_fit(planner->type, &box_plan->passes[i].needs, NULL, &box_plan->passes[i].pass);
+    if (box_plan->n_passes > planner->plan->most_passes)
+        planner->plan->most_passes = box_plan->n_passes;
     planner->plan->is_optimal &= packing.is_optimal;
     return MEMCTL_OK;
 }
@@ -214,7 +213,7 @@ static int add_box_plan(struct planner *planner)
     for (size_t i = 0; i < planner->n_items; i++)
         if (!memctl_fit(planner->type, &planner->items[i], NULL, NULL))
             return refuse_item(planner, i);
-    return planner->verdict_only ? MEMCTL_OK : make_mux_groups(planner, box_plan);
+    return planner->verdict_only ? MEMCTL_OK : make_passes(planner, box_plan);
 }
 
 static int plan_box(struct planner *planner, size_t index)
@@ -249,7 +248,7 @@ static void trace_plan(const struct planner *planner)
     for (size_t i = 0; i < planner->machine->n_boxes; i++)
         n_boxes += planner->plan->plan_of_box[i] ? 1 : 0;
     memctl_trace_line("planned %zu events on %zu boxes, in at most %zu passes each%s",
-                      planner->input->n, n_boxes, planner->plan->most_mux_groups,
+                      planner->input->n, n_boxes, planner->plan->most_passes,
                       planner->plan->is_optimal ? "" : "; fewer may be possible");
 }
 
@@ -308,7 +307,7 @@ void memctl_plan_free(struct memctl_plan *plan)
 
         plan->box_plans = box_plan->next;
         free(box_plan->placements);
-        free(box_plan->mux_groups);
+        free(box_plan->passes);
         free(box_plan);
     }
     free((void *)plan->plan_of_box);

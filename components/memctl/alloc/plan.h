@@ -19,7 +19,7 @@ struct memctl_plan_input {
 };
 
 /* One pass of a box, and the needs that it was made to count. */
-struct memctl_mux_group {
+struct memctl_planned_pass {
     struct memctl_needs needs;
     struct memctl_pass pass;
 };
@@ -27,7 +27,7 @@ struct memctl_mux_group {
 /* Says which of a box's passes counts an event. */
 struct memctl_placement {
     size_t position; /* of the event in the input's requests */
-    size_t mux_group;
+    size_t pass;
 };
 
 /* One box's part of a plan.  Boxes of one kind that count the same events share it. */
@@ -36,14 +36,14 @@ struct memctl_box_plan {
     uint8_t kind;
     struct memctl_placement *placements; /* by position */
     size_t n_placements;
-    struct memctl_mux_group *mux_groups;
-    size_t n_mux_groups;
+    struct memctl_planned_pass *passes;
+    size_t n_passes;
 };
 
 struct memctl_plan {
     struct memctl_box_plan *box_plans;
     const struct memctl_box_plan **plan_of_box; /* by box; NULL where nothing is counted */
-    size_t most_mux_groups;
+    size_t most_passes;
     bool is_optimal; /* false if the search for the fewest passes ran out of steps */
 };
 

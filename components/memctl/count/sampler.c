@@ -23,14 +23,14 @@ static void add_uses(struct memctl_uses *uses, const struct memctl_machine *mach
         const bool takes_turns =
             (is_multiplexed && !type->refuses_groups) || memctl_boxes_per_pmu(type) > 1;
 
-        for (size_t i = 0; box_plan && i < box_plan->n_mux_groups; i++) {
-            const struct memctl_mux_group *wanted = &box_plan->mux_groups[i];
+        for (size_t i = 0; box_plan && i < box_plan->n_passes; i++) {
+            const struct memctl_planned_pass *wanted = &box_plan->passes[i];
 
             *n_uses += 1;
             *n_counters += wanted->pass.n_counters;
             if (uses->at)
                 memctl_uses_add(uses, &machine->boxes[box], &wanted->needs, &wanted->pass,
-                                !takes_turns && box_plan->n_mux_groups == 1);
+                                !takes_turns && box_plan->n_passes == 1);
         }
     }
 }

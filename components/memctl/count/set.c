@@ -155,7 +155,7 @@ int memctl_set_rotation(const struct memctl_set *set, uint64_t *ns)
     if (status != MEMCTL_OK)
         return status;
 
-    const size_t n_passes = plan.most_mux_groups * memctl_boxes_per_pmu(kind->type);
+    const size_t n_passes = plan.most_passes * memctl_boxes_per_pmu(kind->type);
 
     *ns = n_passes > 1 ? n_passes * kind->rotation_ns : 0;
     memctl_plan_free(&plan);

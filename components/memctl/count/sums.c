@@ -53,7 +53,7 @@ static void add_terms(struct memctl_sums *sums, const struct memctl_box *box,
                     .part = &event->request->parts[j],
                     .box = box,
                     .position = (uint32_t)placement->position,
-                    .use = (uint32_t)(first_use + placement->mux_group),
+                    .use = (uint32_t)(first_use + placement->pass),
                 };
                 event->n_terms++;
             }
@@ -69,7 +69,7 @@ static void add_all_terms(struct memctl_sums *sums, const struct memctl_machine 
     for (size_t box = 0, use = 0; box < machine->n_boxes; box++)
         if (plan->plan_of_box[box]) {
             add_terms(sums, &machine->boxes[box], plan->plan_of_box[box], use);
-            use += plan->plan_of_box[box]->n_mux_groups;
+            use += plan->plan_of_box[box]->n_passes;
         }
 }
 

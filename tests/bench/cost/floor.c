@@ -41,7 +41,7 @@ static bool build(const struct job *job)
 {
     for (size_t box = 0; box < job->machine->n_boxes; box++)
         if (job->plan.plan_of_box[box])
-            open_group(&job->machine->boxes[box], &job->plan.plan_of_box[box]->mux_groups->pass);
+            open_group(&job->machine->boxes[box], &job->plan.plan_of_box[box]->passes->pass);
     return true;
 }
 

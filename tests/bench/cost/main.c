@@ -59,7 +59,7 @@ static void plan_job(void)
     for (size_t box = 0; box < machine->n_boxes; box++)
         if (job.plan.plan_of_box[box]) {
             job.n_boxes++;
-            job.n_counters += job.plan.plan_of_box[box]->mux_groups->pass.n_counters;
+            job.n_counters += job.plan.plan_of_box[box]->passes->pass.n_counters;
         }
     printf("%s: %zu counters on %zu boxes\n", machine->controller->title, job.n_counters,
            job.n_boxes);

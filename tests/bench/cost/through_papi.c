@@ -37,9 +37,8 @@ static bool build_uncore(const struct job *job)
     for (size_t box = 0; box < job->machine->n_boxes; box++) {
         const struct memctl_box_plan *box_plan = job->plan.plan_of_box[box];
 
-        for (size_t i = 0; box_plan && i < box_plan->mux_groups->pass.n_counters; i++)
-            if (!add_counter(job, &job->machine->boxes[box],
-                             &box_plan->mux_groups->pass.counters[i])) {
+        for (size_t i = 0; box_plan && i < box_plan->passes->pass.n_counters; i++)
+            if (!add_counter(job, &job->machine->boxes[box], &box_plan->passes->pass.counters[i])) {
                 eventset_free(uncore_set);
                 return false;
             }
