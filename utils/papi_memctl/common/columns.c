@@ -87,7 +87,7 @@ char *column_cell(const struct column *column, const json_t *row)
     return format_cell(column, json_object_get(row, column->key), row);
 }
 
-static const char *heading_of(const struct column *column)
+const char *column_title(const struct column *column)
 {
     return column->heading ? column->heading : column->key;
 }
@@ -106,7 +106,7 @@ void columns_fit(struct column *at, size_t n, const json_t *rows)
         const json_t *row = NULL;
         bool has_value = false;
 
-        widen(column, heading_of(column));
+        widen(column, column_title(column));
         FOR_EACH (row, rows) {
             const json_t *value = json_object_get(row, column->key);
             char *cell = column_cell(column, row);
@@ -199,7 +199,7 @@ void columns_heading(struct columns *columns)
         if (columns->separator)
             fprintf(columns->file, "%s%s", i > 0 ? columns->separator : "", columns->at[i].key);
         else
-            columns_text(columns, heading_of(&columns->at[i]));
+            columns_text(columns, column_title(&columns->at[i]));
     columns_end_row(columns, NULL);
 }
 

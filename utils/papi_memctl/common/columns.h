@@ -51,6 +51,9 @@ void columns_end_row(struct columns *columns, const char *remark);
 void columns_row(struct columns *columns, const json_t *row, const json_t *shared,
                  const char *remark);
 
+/* Returns a column's heading in text. */
+const char *column_title(const struct column *column);
+
 /* Returns a row's cell as text shows it, without padding.  The caller frees it. */
 char *column_cell(const struct column *column, const json_t *row);
 

@@ -115,11 +115,6 @@ static void print_sentences(FILE *page, const json_t *sentences, const char *ope
 
 /* ---- Tables ---- */
 
-static const char *heading_of(const struct column *column)
-{
-    return column->heading ? column->heading : column->key;
-}
-
 /* The job's row, which ends the nodes' table, stays in sight while a long table scrolls. */
 static void print_row(FILE *page, const struct model_table *table, const json_t *row,
                       bool has_remarks)
@@ -147,12 +142,12 @@ static void print_table(FILE *page, const struct model_table *table)
         has_remarks |= *text_at(row, "remark") != '\0';
     for (size_t i = 0; i < table->n_columns; i++)
         if (strcmp(table->columns[i].key, "name") == 0)
-            html_print(page, "<h2>", heading_of(&table->columns[i]), "s</h2>\n");
+            html_print(page, "<h2>", column_title(&table->columns[i]), "s</h2>\n");
     fputs("<div class='rows'><table>\n<tr>", page);
     for (size_t i = 0; i < table->n_columns; i++)
         if (!table->columns[i].is_hidden)
             html_print(page, table->columns[i].is_left ? "<th class='text'>" : "<th>",
-                       heading_of(&table->columns[i]), "</th>");
+                       column_title(&table->columns[i]), "</th>");
     fputs(has_remarks ? "<th></th></tr>\n" : "</tr>\n", page);
     FOR_EACH (row, table->rows)
         print_row(page, table, row, has_remarks);
