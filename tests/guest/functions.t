@@ -79,6 +79,7 @@ sub check_functions (@) {
         alternating => "$IN_STEP; " . recorded(20, "$PHASES \$steps 80 cx"),
         kernel      => recorded(5,  "$PHASES $SHORT 1 k"),
         ranks       => "mpiexec.mpich -n 1 $RANK 1 xxxx : -n 1 $RANK 1 ll >&2 && $REPORT",
+        brief       => recorded(20, "$PHASES $LINES 2 b s"),
         broker      => 'chmod 777 /tmp/runs; source tests/lib/broker.sh; start main >&2',
         refused     => through_broker(3, "$PHASES $SHORT 1 c"),
         user_only   => through_broker(2, "$PHASES $SHORT 1 xxxxkkk"),
@@ -97,13 +98,18 @@ sub check_functions (@) {
     near($report->{rows}{$_}{cpu_seconds}, $report->{truth}{$_}{cpu_seconds}, 0.1, "one of two ranks is sampled in $_")
       for qw(compute load);
 
+    $report = outcome($guest->{brief});
+    cmp_ok($report->{rows}{spin}{read_bytes}, '<', $report->{truth}{brief}{read_bytes} / 20,
+        'nor does a function get the bytes of threads that end before their first sample');
+    cmp_ok($report->{rows}{'[unsampled]'}{cpu_seconds}, '>', $report->{job}{seconds} / 5, 'their time has a row');
+
     $report = outcome($guest->{kernel});
     near(sum(map { $_->{cpu_seconds} } grep { $_->{name} =~ /read$/ } @{ $report->{functions} }),
         $report->{truth}{call_kernel}{cpu_seconds}, 0.1, 'time in the kernel goes to the function that entered it');
 
     $report = outcome($guest->{user_only});
     near($report->{rows}{compute}{cpu_seconds}, $report->{truth}{compute}{cpu_seconds}, 0.1, 'at level 2, a user has functions');
-    near($report->{rows}{'[kernel]'}{cpu_seconds}, $report->{truth}{call_kernel}{cpu_seconds},
+    near($report->{rows}{'[unsampled]'}{cpu_seconds}, $report->{truth}{call_kernel}{cpu_seconds},
         0.2, "and the kernel's time in a row of its own");
 
     $report = outcome($guest->{refused});

@@ -3,9 +3,10 @@
  * usage: phases LINES REPEATS SCRIPT...
  *
  * Runs a thread for each SCRIPT, whose letters name loops of LINES steps: load, copy, triad, x to
- * compute, and k to have the kernel work.  A script is repeated REPEATS times; the script "s" spins
- * until the first has ended, as in a barrier.  It prints each loop's name, the bytes that it must
- * read and write by arithmetic, and its CPU seconds; and last, the time that all took.
+ * compute, k to have the kernel work, and b to copy in brief threads.  A script is repeated REPEATS
+ * times; the script "s" spins until the first has ended, as in a barrier.  It prints each loop's
+ * name, the bytes that it must read and write by arithmetic, and its CPU seconds; and last, the
+ * time that all took.
  */
 #include <fcntl.h>
 #include <pthread.h>
@@ -22,6 +23,7 @@
 enum {
     LINE = 64,
     ARRAY_LINES = 1 << 16,
+    BRIEF_LINES = 1 << 14,
     MAX_THREADS = 8,
 };
 
@@ -74,6 +76,24 @@ static void call_kernel(struct line *a)
     close(fd);
 }
 
+static void *copy_little(void *arrays)
+{
+    struct line *a = arrays;
+
+    for (long i = 0; i < BRIEF_LINES; i++)
+        a[ARRAY_LINES + i].word = a[i].word;
+    return NULL;
+}
+
+static void start_brief_threads(struct line *a)
+{
+    pthread_t thread;
+
+    for (long left = n_lines; left > 0; left -= BRIEF_LINES)
+        if (pthread_create(&thread, NULL, copy_little, a) != 0 || pthread_join(thread, NULL) != 0)
+            abort();
+}
+
 /* A store first reads its line. */
 static struct loop {
     const char *name;
@@ -88,6 +108,7 @@ static struct loop {
     {.letter = 'x', .name = "compute", .run = compute},
     {.letter = 's', .name = "spin", .run = spin},
     {.letter = 'k', .name = "call_kernel", .run = call_kernel},
+    {.letter = 'b', .name = "brief", .run = start_brief_threads, .n_reads = 2, .n_writes = 1},
     {.name = NULL},
 };
 
@@ -115,7 +136,7 @@ static void run_loop(char letter, struct line *arrays)
 
 static void *run_script(void *script)
 {
-    const int populate = strpbrk(script, "lct") ? MAP_POPULATE : 0;
+    const int populate = strpbrk(script, "lctb") ? MAP_POPULATE : 0;
     struct line *arrays = mmap(NULL, sizeof(*arrays) * 3 * ARRAY_LINES, PROT_READ | PROT_WRITE,
                                MAP_PRIVATE | MAP_ANONYMOUS | populate, -1, 0);
 

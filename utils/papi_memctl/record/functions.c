@@ -196,7 +196,10 @@ static void count_sample(struct functions *functions, const struct activity *sam
     thread->function = id;
 }
 
-/* Where the kernel may not be sampled, its time is the CPU time that the samples leave out. */
+/*
+ * Samples leave out threads that end before their first one, and the kernel where this user may not
+ * sample it.  No function ran alone beside those.
+ */
 static void count_unseen(struct functions *functions)
 {
     const uint64_t cpu_ns = timers_cpu_ns(functions->timers);
@@ -206,7 +209,7 @@ static void count_unseen(struct functions *functions)
     functions->cpu_ns = cpu_ns;
     if (n_due >= n_seen + MIN_UNSEEN_SAMPLES &&
         100 * (n_due - n_seen) >= MIN_UNSEEN_PERCENT * n_due)
-        count(functions, id_of(functions, "[kernel]"), n_due - n_seen);
+        count(functions, id_of(functions, "[unsampled]"), n_due - n_seen);
 }
 
 /* ---- Writing ---- */

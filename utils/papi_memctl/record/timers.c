@@ -41,7 +41,7 @@ struct timers {
     uint64_t period_ns;
     bool excludes_kernel;
     struct descriptors timers;
-    struct descriptors clocks; /* one for each process tree, if the kernel is excluded */
+    struct descriptors clocks; /* one for each process tree; they only count */
     uint64_t cpu_ns;
     struct ring rings[MAX_CPUS];
     size_t n_rings;
@@ -193,7 +193,7 @@ int timers_attach(struct timers *timers, pid_t pid)
         for (size_t which = 0; which < MEMCTL_COUNT(shares) && !error; which++)
             if (CPU_ISSET_S(cpu, sizeof(cpus), cpus))
                 error = attach_on(timers, pid, cpu, which);
-    if (!error && timers->excludes_kernel &&
+    if (!error &&
         open_clock(&timers->clocks, (struct perf_event_attr){.exclude_kernel = 1}, pid, -1) < 0)
         error = errno;
     return error;

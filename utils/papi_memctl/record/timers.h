@@ -52,10 +52,7 @@ int timers_attach(struct timers *timers, pid_t pid);
 /* Gives what happened since the last call, in order of time.  It is valid until the next call. */
 size_t timers_read(struct timers *timers, const struct activity **activities);
 
-/*
- * Returns the CPU time of the threads until the last read, if this user may not sample their time
- * in the kernel; or else 0.
- */
+/* Returns the CPU time of the threads until the last read, whether or not it was sampled. */
 uint64_t timers_cpu_ns(const struct timers *timers);
 
 void timers_free(struct timers *timers);
