@@ -29,7 +29,7 @@ static void print_usage(FILE *file)
           "  papi_memctl stat -- ./program       bytes and bandwidth while it runs\n"
           "  papi_memctl stat -I 500             watch the whole machine until Ctrl-C\n"
           "  papi_memctl doctor                  why can I not count?\n"
-          "  papi_memctl list --target snbep     the events of a machine that you are not on\n"
+          "  papi_memctl list --target spr       the events of a machine that you are not on\n"
           "\nExit status: 0 for success, 1 for a negative answer, 2 for bad input.\n"
           "See 'papi_memctl SUBCOMMAND --help', 'papi_memctl --version' and 'man papi_memctl'.\n",
           file);

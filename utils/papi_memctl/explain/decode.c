@@ -171,7 +171,7 @@ static void print_field(const json_t *field)
     MEMCTL_TEXT(setting, 128);
 
     if (*text_at(field, "bits"))
-        memctl_text_add(&place, "%s[%s]", text_at(field, "register"), text_at(field, "bits"));
+        memctl_text_add(&place, "%s[%s] ", text_at(field, "register"), text_at(field, "bits"));
     memctl_text_add(&setting, "%s = ", text_at(field, "name"));
     if (json_is_string(value))
         memctl_text_add(&setting, "%s", json_string_value(value));
@@ -262,7 +262,7 @@ const struct command decode_command = {
              "[CONFIG2]]\n"
              "Print memctl's name for an event, what it counts, and every field of its encoding.\n"
              "EVENT may be in perf's syntax, or any name that memctl accepts.\n",
-    .examples = "  papi_memctl decode --target snbep uncore_imc/event=0x04,umask=0x03/\n"
-                "  papi_memctl decode --target nhmex config=0x1a00 config1=0x2800\n"
-                "  papi_memctl decode --target snbep ROW_HITS\n",
+    .examples = "  papi_memctl decode --target spr uncore_imc/event=0x05,umask=0xcf/\n"
+                "  papi_memctl decode --target spr config=0xf005\n"
+                "  papi_memctl decode --target spr ROW_HITS\n",
 };

@@ -195,6 +195,6 @@ const struct command encode_command = {
         "Print, for each event, one line that 'perf stat -a -e' accepts. How its counters add\n"
         "up goes to standard error. A controller without a perf driver gets its fields and\n"
         "their published numbers. Each event is encoded alone; 'plan' encodes a whole set.\n",
-    .examples = "  papi_memctl encode --target snbep READ_BYTES\n"
+    .examples = "  papi_memctl encode --target spr READ_BYTES\n"
                 "  perf stat -a -e \"$(papi_memctl encode ROW_CONFLICTS)\" -- sleep 1\n",
 };

@@ -286,7 +286,7 @@ const struct command list_command = {
         "List a controller's events, and its metrics with their formulas. A PATTERN is a word\n"
         "to find in names and descriptions, or a shell pattern for whole names; case is\n"
         "ignored. The word 'metrics' finds every metric.\n",
-    .examples = "  papi_memctl list --target snbep\n"
-                "  papi_memctl list --target snbep queue\n"
-                "  papi_memctl list --target snbep --names 'ROW_*'\n",
+    .examples = "  papi_memctl list --target spr\n"
+                "  papi_memctl list --target spr queue\n"
+                "  papi_memctl list --target spr --names 'ROW_*'\n",
 };

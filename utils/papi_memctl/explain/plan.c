@@ -307,6 +307,6 @@ const struct command plan_command = {
         "EVENT...\n"
         "Show the counters and the merged registers that a set of events takes. If one pass\n"
         "is not enough, name the events that collide, show the fewest passes, and exit with 1.\n",
-    .examples = "  papi_memctl plan --target snbep TOTAL_BYTES ROW_HITS ROW_CONFLICTS\n"
-                "  papi_memctl plan --target snbep --multiplex -M bandwidth,queues\n",
+    .examples = "  papi_memctl plan --target spr TOTAL_BYTES ROW_HITS ROW_CONFLICTS\n"
+                "  papi_memctl plan --target spr --multiplex -M bandwidth,queues\n",
 };
