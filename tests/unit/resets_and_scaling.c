@@ -43,6 +43,35 @@ static void check_resets(void)
     tap_is_int(fake_count(), 8LL * RATE * 20, "a slow read does not make a late reset follow it");
 }
 
+/* Reads, spends a second as the arguments say, and resets.  Returns whether the second counts. */
+static bool keeps_second(int n_prompt_pairs, uint64_t off_cpu_ns, long *switches)
+{
+    fake_start("snbep", "READS", false);
+    fake_rate(RATE);
+    for (int i = 0; i < n_prompt_pairs; i++) {
+        fake_count();
+        fake_must(memctl_set_reset(fake.set));
+    }
+    fake_count();
+    fake_pass(SECONDS);
+    fake.off_cpu_ns += off_cpu_ns;
+    if (switches)
+        ++*switches;
+    fake_must(memctl_set_reset(fake.set));
+    return fake_count() >= 8LL * RATE * 1000000;
+}
+
+static void check_hold_ups(void)
+{
+    tap_ok(keeps_second(1, SECONDS, &fake.n_preemptions), "a preempted thread loses no traffic");
+    tap_ok(keeps_second(1, SECONDS, NULL), "  nor does one whose virtual CPU was held up");
+    tap_ok(!keeps_second(1, 0, NULL), "its own work starts afresh");
+    tap_ok(!keeps_second(1, SECONDS - MS, &fake.n_preemptions), "  even if that was preempted");
+    tap_ok(!keeps_second(1, SECONDS, &fake.n_sleeps), "  and so does its sleep");
+    tap_ok(!keeps_second(0, SECONDS, &fake.n_preemptions),
+           "  and a barrier that yields, in a set whose resets do not follow its reads");
+}
+
 static void start_two_passes(void)
 {
     fake_start("snbep", TWO_PASSES, true);
@@ -171,6 +200,7 @@ static void check_starvation(void)
 int main(void)
 {
     check_resets();
+    check_hold_ups();
     for (uint64_t longest_us = 100; longest_us <= 100000; longest_us *= 10) {
         check_steady(longest_us, false);
         check_steady(longest_us, true);

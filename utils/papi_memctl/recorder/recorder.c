@@ -233,7 +233,7 @@ static void take_interval(struct recorder *recorder, bool is_last)
         return;
     /* An agent with counters of its own would keep them from the users of a broker that is back. */
     if (recorder->is_counting && memctl_set_could_lease(recorder->counting.set)) {
-        memctl_set_stop(recorder->counting.set);
+        counting_stop(&recorder->counting);
         start_counting(recorder);
     }
     if (!recorder->is_counting)
