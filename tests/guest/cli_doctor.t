@@ -44,6 +44,7 @@ my $guest = boot(
     denied   => as_nobody($doctor),
     brokered => start_broker('nogroup') . as_nobody("$broker $doctor --json"),
     outsider => start_broker('users') . as_nobody("$broker $doctor"),
+    in_job   => start_broker('users') . as_nobody("SLURM_JOB_ID=1 $broker $doctor"),
     target   => "PAPI_MEMCTL_TARGET=nhmex $doctor",
     stock    => "$stock $doctor",
     unstuck  => "export $stock; eval \"\$($doctor | tail -n 1)\"; $doctor",
@@ -88,7 +89,8 @@ subtest 'permission' => sub {
     is $guest->{fixed}{status},                         0,        'the fix works';
     is $guest->{brokered}{status},                      0,        'so does the broker';
     is decode_json($guest->{brokered}{stdout})->{route}, 'broker', 'which is shown as the route';
-    like last_line($guest->{outsider}), qr/^sudo usermod -aG papi-memctl /, 'who may not ask, joins';
+    like last_line($guest->{outsider}), qr/^sudo usermod -aG users /, q{who may not ask, joins the socket's group};
+    is last_line($guest->{in_job}), 'sudo setfacl -m user:65534:rw /tmp/broker', 'which would not help a Slurm job';
 };
 
 subtest 'the environment' => sub {

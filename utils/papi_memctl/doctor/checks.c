@@ -1,19 +1,13 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* Doctor's checks.  Each has a status, a sentence, and for a problem the commands that fix it. */
 #include <dlfcn.h>
+#include <fnmatch.h>
 #include <libgen.h>
 #include <papi.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "base/sysfs.h"
 #include "doctor/doctor.h"
-
-#define JOIN_BROKER                                                                                \
-    "sudo usermod -aG " MEMCTL_BROKER_GROUP " \"$USER\" && newgrp " MEMCTL_BROKER_GROUP
-#define START_BROKER "sudo systemctl enable --now papi-memctld.socket"
-#define ALLOW_ALL "sudo sysctl kernel.perf_event_paranoid=0"
 
 json_t *record(struct examination *exam, const char *name, enum outcome outcome, const char *format,
                ...)
@@ -37,6 +31,16 @@ json_t *record(struct examination *exam, const char *name, enum outcome outcome,
 bool has_driver(const struct examination *exam)
 {
     return exam->core && memctl_info(exam->core).has_perf_driver;
+}
+
+void add_shell_word(struct memctl_text *command, const char *word)
+{
+    const char *quote = fnmatch("*[![:alnum:]/._-]*", word, 0) == 0 ? "'" : "";
+
+    memctl_text_add(command, "%s", quote);
+    for (const char *at = word; *at; at++)
+        memctl_text_add(command, *at == '\'' ? "'\\'%c" : "%c", *at);
+    memctl_text_add(command, "%s", quote);
 }
 
 /* ---- The hardware and its driver ---- */
@@ -140,40 +144,7 @@ static void check_coverage(struct examination *exam)
     json_decref(notes);
 }
 
-/* ---- Permission ---- */
-
-static void advise_on_denial(json_t *check, int paranoia, const char *broker)
-{
-    const bool has_broker = access(broker, F_OK) == 0;
-    const bool may_connect = access(broker, W_OK) == 0;
-    const char *remedy = START_BROKER " && " JOIN_BROKER;
-
-    if (has_broker)
-        remedy = may_connect ? "sudo systemctl restart papi-memctld.service" : JOIN_BROKER;
-    /* Where a broker has been set up, that is the way that the machine's owner chose. */
-    put_text(check, "fix", has_broker || paranoia <= 0 ? remedy : ALLOW_ALL);
-    if (paranoia > 0)
-        put_text(check, "alternative", has_broker ? ALLOW_ALL : remedy);
-}
-
-static void check_permission(struct examination *exam)
-{
-    MEMCTL_TEXT(broker, MEMCTL_PATH_SIZE);
-    int paranoia = 0;
-
-    if (!has_driver(exam))
-        return;
-    memctl_sysfs_int(&paranoia, "/proc/sys/kernel/perf_event_paranoid");
-    memctl_locate_broker(&exam->host, &broker);
-    if (exam->status == MEMCTL_DENIED)
-        advise_on_denial(record(exam, "permission", PROBLEM, "%s", exam->reason), paranoia,
-                         broker.data);
-    else if (memctl_access(exam->core) == MEMCTL_ACCESS_BROKER)
-        record(exam, "permission", FINE, "through the broker papi_memctld, at %s", broker.data);
-    else if (exam->status == MEMCTL_OK)
-        record(exam, "permission", FINE, "direct, %s perf_event_paranoid is %d",
-               paranoia > 0 ? "by this process's privilege, although" : "since", paranoia);
-}
+/* ---- Sharing ---- */
 
 /* A broker does the sharing itself, so only the direct route can have an obstacle. */
 static void check_sharing(struct examination *exam)
@@ -203,10 +174,9 @@ static json_t *command_for_own_library(void)
     if (preloaded && strstr(preloaded, "libpapi")) {
         memctl_text_add(&command, "unset LD_PRELOAD");
     } else if (program) {
-        memctl_text_add(&command, "export LD_LIBRARY_PATH='");
-        for (const char *at = dirname(dirname(program)); *at; at++)
-            memctl_text_add(&command, *at == '\'' ? "'\\'%c" : "%c", *at);
-        memctl_text_add(&command, "/lib'${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}");
+        memctl_text_add(&command, "export LD_LIBRARY_PATH=");
+        add_shell_word(&command, dirname(dirname(program)));
+        memctl_text_add(&command, "/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}");
     }
     free(program);
     return text_value(command.length ? command.data : NULL);

@@ -29,8 +29,14 @@ json_t *record(struct examination *exam, const char *name, enum outcome outcome,
 /* Returns whether a kernel driver serves the controllers that were found. */
 bool has_driver(const struct examination *exam);
 
+/* Appends any text as one word of a shell command. */
+void add_shell_word(struct memctl_text *command, const char *word);
+
 /* Runs all checks, in the order in which problems have to be solved. */
 void examine(struct examination *exam);
+
+/* Checks by which way this process may count, or what would let it. */
+void check_permission(struct examination *exam);
 
 /* Checks who else uses the counters, without taking them from anybody. */
 void check_other_users(struct examination *exam);

@@ -141,9 +141,10 @@ static int explain_silence(const char *path, int error)
         return MEMCTL_FAIL(MEMCTL_DENIED,
                            "papi_memctld is not listening at %s: " ENABLE " and " JOIN, path);
     case EACCES:
-        return MEMCTL_FAIL(
-            MEMCTL_DENIED,
-            "this user may not connect to papi_memctld at %s: " JOIN " and log in again", path);
+        return MEMCTL_FAIL(MEMCTL_DENIED,
+                           "this user may not connect to papi_memctld at %s: " JOIN
+                           " and log in again; under Slurm, the controller must know that group",
+                           path);
     case ETIMEDOUT:
         return MEMCTL_FAIL(MEMCTL_DENIED,
                            "papi_memctld at %s is hung or overloaded, and timed out after %d s: "
