@@ -39,6 +39,11 @@ sub beside_perf ($modifier, $with_fixed, $command) {
     return 'perf stat -a -o /dev/null -e ' . join(q{,}, map { "uncore_imc/$_/$modifier" } @terms) . " $command";
 }
 
+# Runs the command without root, through a broker.
+sub brokered ($command) {
+    return "source tests/lib/broker.sh; start main >&2; through main $command; stop main";
+}
+
 # Returns a command that shows a copy of the PMUs' folders in their place, changed by these commands.
 sub with_pmus ($changes) {
     return "mkdir /tmp/pmus; cd /tmp/pmus; cp -rH $PMUS/{uncore_imc,arm_dmc}* . 2>/dev/null; $changes; "
@@ -65,6 +70,7 @@ subtest 'a dead socket' => sub {
         'beside one whose first channel is empty' => [ '%s', { READS => $DEAD, 'READS:socket=0' => 1000 } ],
         'while perf has all five counters'        => [ beside_perf(q{}, 1, '%s'), { READS => $DEAD } ],
         'while perf has pinned four'              => [ beside_perf('D', 0, '%s'), { READS => $DEAD } ],
+        q{for a broker's client} => [ brokered('%s'), { READS => $DEAD, 'READS:socket=0' => 1000 } ],
         stat   => "$STAT $INJECT",
         doctor => $DOCTOR,
         bogus  => with_pmus('cp -r uncore_imc_0 uncore_type_14_0; echo 999 >uncore_type_14_0/type') . $DOCTOR,
@@ -137,8 +143,14 @@ long_subtest 'other kernels and processors' => sub {
     my $guest = check('zen4', {}, dies => "$STAT --per-die -e READS $INJECT");
     is_deeply counts(totals($guest->{dies})), { READS => 24_000, 'READS 0' => 12_000, 'READS 1' => 12_000 },
       q{AMD's channels are on no die};
-    check('altra', {},
-        'without cpumask files' => [ with_pmus('rm */cpumask') . 'taskset 8 %s', { READS => 16_000, 'READS:socket=1' => 8000 } ]);
+
+    my $reload = '/.lab/busybox rmmod arm_dmc620_pmu && taskset 4 /.lab/busybox insmod /.lab/modules/arm_dmc620_pmu.ko || exit; ';
+    check(
+        'altra', {},
+        'without cpumask files, and read on CPU 2' =>
+          [ $reload . with_pmus('rm */cpumask') . '%s', { READS => 16_000 } ],
+        'and through a broker' => [ brokered('%s'), { 'READS:socket=1' => 8000 } ]
+    );
     $guest = check(
         'icx', { CPU_EXTRA => ',model=108', SOCKETS => 1, CHANNELS => '0x7' },
         'as Ice Lake-D' => [ '%s', { READS => 3000, 'CAS_COUNT_RD:MBOX2C0' => 1000 } ],
