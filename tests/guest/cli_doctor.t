@@ -78,7 +78,7 @@ subtest 'the trial' => sub {
     like finding($guest->{idle}, 'trial')->{detail}, qr/but nothing on socket 0 channel 1;/, 'and is noted';
 };
 
-like finding($guest->{yama}, 'sharing')->{detail}, qr/because kernel.yama.ptrace_scope is 3; .*broker of your own/,
+like finding($guest->{yama}, 'sharing')->{detail}, qr/because kernel.yama.ptrace_scope is 3; .*turn papi_memctld on/,
   'an obstacle to sharing has its cause and remedy';
 
 subtest 'permission' => sub {
