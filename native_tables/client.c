@@ -100,7 +100,7 @@ static const struct memctl_cpu_range cpus[] = {
 };
 /* clang-format on */
 
-const struct memctl_controller memctl_client = {
+const struct memctl_controller memctl_intel_client = {
     .name = "client",
     .title = "Intel Core up to Rocket Lake",
     .driver = "intel-uncore",
@@ -180,7 +180,7 @@ static const struct memctl_bytes_caveat free_running_caveats[] = {
     {.caveat = NULL},
 };
 
-const struct memctl_controller memctl_client_fr = {
+const struct memctl_controller memctl_intel_client_fr = {
     .name = "client-fr",
     .title = "Intel Core since Tiger Lake",
     .driver = "intel-uncore",

@@ -53,7 +53,7 @@ sub code_of ($source) {
 
 my $CONTROLLER = controller_names();
 like(code_of($_), $CONTROLLER, "a controller is seen in: $_")
-  for 'if (is_zen4)', 'strcmp(name, "client")', '&memctl_client_fr', '"Sapphire Rapids"', '"amd_umc_%d"',
+  for 'if (is_zen4)', 'strcmp(name, "client")', '&memctl_intel_client_fr', '"Sapphire Rapids"', '"amd_umc_%d"',
   '"/* UNC_M_CAS_COUNT */"';
 
 # The link from the component to native_tables is not followed.
