@@ -15,6 +15,7 @@ my $steps = boot(
     socket   => "$cost READ_BYTES:socket=0 WRITE_BYTES:socket=0",
     init     => $cost,
     unlocked => 'build/tests/programs/unlocked_reads',
+    regions  => 'build/tests/programs/regions 8 exact',
 );
 
 sub row ($step, $who) {
@@ -44,5 +45,6 @@ my %init = $steps->{init}{stdout} =~ /system calls (with|without) memctl: (\d+)/
 ok($init{with} && $init{with} == $init{without}, 'memctl adds no system call to PAPI_library_init');
 
 relay_tap('no lock is held across a read()', $steps->{unlocked});
+relay_tap('a reset that follows a read continues from it', $steps->{regions});
 
 done_testing();

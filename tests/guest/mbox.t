@@ -51,18 +51,14 @@ sub check_vector ($vector, $output) {
     return;
 }
 
-sub rotate_every ($ms) {
-    return 'for file in /sys/bus/event_source/devices/uncore_[im][mb]*/perf_event_mux_interval_ms;'
-      . " do echo $ms >\$file; done";
-}
-
-# A box counts nothing while the driver rotates its passes. Emulated on a busy host, that takes too
-# much of the usual turn of 4 ms, so turns are longer here. The longest lets only one pass run.
+# The first two have the kernel's own turns, which need CLOCK=instructions: a box counts nothing while
+# the driver rotates its passes, and a busy host would prolong that. The last lets only one pass run.
 sub multiplex_steps ($machine) {
     return (
-        steady    => rotate_every(100) . "; $PROGRAMS/multiplex $machine steady",
-        multiplex => rotate_every(12) . "; $PROGRAMS/multiplex $machine check",
-        short     => rotate_every(600_000) . "; $PROGRAMS/multiplex $machine short",
+        steady    => "$PROGRAMS/multiplex $machine steady",
+        multiplex => "$PROGRAMS/multiplex $machine check",
+        short     => 'echo 600000 | tee /sys/bus/event_source/devices/uncore_[im][mb]*/perf_event_mux_interval_ms'
+          . " >/dev/null; $PROGRAMS/multiplex $machine short",
     );
 }
 
@@ -77,7 +73,7 @@ for my $machine (qw(nhmex wsmex)) {
     my @vectors = grep { $_->{target} eq $machine } read_vectors();
     my $filter  = 'inc_sel=0xa,pld=0x500,filter_cfg_en=1,filter_match=0x1240,filter_mask=0x7ffffff';
     my $guest   = boot(
-        $machine, {},
+        $machine, { CLOCK => 'instructions' },
         (map { $_->{number} => sprintf $LOGGED, "oracle uncore_mbox_0 $_->{events}" } @vectors),
         filter => sprintf($LOGGED, "papi_command_line memctl:::uncore_mbox_0/$filter/"),
         counts => "$PROGRAMS/mbox_counts",
@@ -94,6 +90,6 @@ for my $machine (qw(nhmex wsmex)) {
     relay_multiplexing($machine, $guest);
 }
 
-relay_multiplexing('snbep', boot('snbep', {}, multiplex_steps('snbep')));
+relay_multiplexing('snbep', boot('snbep', { CLOCK => 'instructions' }, multiplex_steps('snbep')));
 
 done_testing();

@@ -2,7 +2,7 @@
 /*
  * usage: multiplex nhmex|wsmex|snbep steady|check|short|survey, in that guest
  *
- *   steady   multiplexed counts, against the model's true traffic; lengthen the turns first
+ *   steady   multiplexed counts, against the model's true traffic, under CLOCK=instructions
  *   check    bursts, and events that must count together
  *   short    a region in which only one pass runs; slow the kernel's rotation first
  *   survey   a table of the error by the length of the region, for docs/conflicts.md
@@ -150,7 +150,7 @@ static void check_steady(int set, bool is_reading)
 
     lab_ctl("rate 10 3");
 
-    const double error = error_over(set, 2000, is_reading ? &n_reads : NULL);
+    const double error = error_over(set, 200, is_reading ? &n_reads : NULL);
 
     lab_ctl("reset");
     tap_ok(error <= TOLERANCE && is_reading == (n_reads > 0),

@@ -1,7 +1,12 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* usage: regions BOXES.  Regions that follow each other lose nothing, and raise no false alarm. */
+/*
+ * usage: regions BOXES [exact]
+ *
+ * Regions that follow each other raise no false alarm and, with `exact`, lose nothing.  That needs
+ * CLOCK=instructions: where the host holds the guest up between a read and its reset, the reset
+ * rightly starts afresh.
+ */
 #include "lab_sets.h"
-#include "samples.h"
 
 static void long_regions(int set, long long n_boxes)
 {
@@ -19,8 +24,8 @@ static void long_regions(int set, long long n_boxes)
     MUST(PAPI_stop(set, &count));
 }
 
-/* Returns the share of the traffic that 100 regions add up to. */
-static double share_of_regions(int set)
+/* Returns the reads that 2,000 regions, back to back, leave out. */
+static long long lost_between_regions(int set)
 {
     const long long before = lab_totals(LAB_ALL, LAB_ALL).reads;
     long long sum = 0;
@@ -28,37 +33,28 @@ static double share_of_regions(int set)
 
     MUST(PAPI_start(set));
     lab_ctl("rate 10 0");
-    for (int i = 0; i < 100; i++)
+    for (int i = 0; i < 2000; i++)
         MUST(PAPI_accum(set, &sum));
     lab_ctl("reset");
     MUST(PAPI_stop(set, &rest));
-    return (double)(sum + rest) / (double)(lab_totals(LAB_ALL, LAB_ALL).reads - before);
-}
-
-/* Where the host holds the guest up between a read and its reset, that rightly starts afresh. */
-static void regions_back_to_back(int set)
-{
-    double shares[21];
-    const size_t n = sizeof shares / sizeof shares[0];
-
-    for (size_t i = 0; i < n; i++)
-        shares[i] = share_of_regions(set);
-
-    const double median = samples_median(shares, n);
-
-    tap_ok(median > 0.9 && shares[n - 1] <= 1,
-           "calls of PAPI_accum sum to %.4f of the traffic, in the median run", median);
+    return lab_totals(LAB_ALL, LAB_ALL).reads - before - sum - rest;
 }
 
 int main(int argc, char **argv)
 {
-    if (argc != 2)
+    if (argc != 2 && argc != 3)
         lab_abort("usage");
     init_papi();
 
     const int set = new_set("READS");
 
     long_regions(set, strtol(argv[1], NULL, 10));
-    regions_back_to_back(set);
+
+    const long long lost = lost_between_regions(set);
+
+    if (argc == 3)
+        tap_is_int(lost, 0, "calls of PAPI_accum lose no read");
+    else
+        tap_ok(lost >= 0, "calls of PAPI_accum count no read twice");
     return tap_done();
 }
