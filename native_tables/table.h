@@ -167,8 +167,9 @@ struct memctl_box_type {
     uint64_t clocks[MEMCTL_MAX_CLOCKS];
     uint8_t n_clocks;
 
-    bool ignores_aliases; /* the kernel's aliases count more than memory, or differ by box */
-    bool refuses_groups;  /* its driver takes each counter alone, so they cannot rotate together */
+    bool may_lack_counters; /* some drivers find none where a socket has all its `boxes` */
+    bool ignores_aliases;   /* the kernel's aliases count more than memory, or differ by box */
+    bool refuses_groups; /* its driver takes each counter alone, so they cannot rotate together */
 
     /* These go with a pattern in `pmu`. */
     const char *const

@@ -8,7 +8,7 @@ use v5.36;
 use FindBin;
 use lib "$FindBin::Bin/../lib";
 
-use Lab qw(as_nobody boot each_kernel is_test_all relay_tap);
+use Lab qw(as_nobody boot each_kernel has_driver is_test_all relay_tap);
 use Test::More;
 
 my $PROGRAMS = 'build/tests/programs';
@@ -54,7 +54,7 @@ sub relay_processes ($machine, $guest) {
 my %ROOMY = (MEMORY => $ENV{SOAK} ? 4096 : 1024, TIMEOUT => 3600);
 
 each_kernel sub ($linux) {
-    my $is_default = $linux ne '6.1';
+    my $is_default = $linux eq '6.12';
     my $guest      = boot(
         'snbep', \%ROOMY,
         threads => "$PROGRAMS/sharing_threads --fork",
@@ -78,7 +78,7 @@ each_kernel sub ($linux) {
           'with :once, the sum over 8 ranks is the traffic that they made'
           or diag $guest->{once}{stderr};
     }
-    if ($POINTS eq 'every') {
+    if ($POINTS eq 'every' && has_driver('gnr', $linux)) {
         relay_processes('gnr', boot('gnr', \%ROOMY, process_steps('gnr', $POINTS)));
     }
     elsif ($is_default) {

@@ -7,6 +7,7 @@
 #include <linux/perf_event.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "../../topology/terms.h"
@@ -168,7 +169,52 @@ static int drop_dead_dies(struct memctl_machine *machine)
     return status;
 }
 
-/* ---- Both ---- */
+/* ---- PMUs without counters ---- */
+
+/* A driver that checks groups refuses one that is larger than its PMU. */
+static int try_group(const struct memctl_machine *machine, const struct memctl_box *box, size_t n)
+{
+    const struct memctl_pass pass = {.n_counters = n};
+    int fds[MEMCTL_MAX_COUNTERS];
+    const int status = memctl_perf_open(machine, box, &pass, false, fds);
+
+    for (size_t i = 0; i < n && status == MEMCTL_OK; i++)
+        close(fds[i]);
+    return status;
+}
+
+/* MEMCTL_CONFLICT if it has none.  Where any group opens, only a pinned event can show that. */
+static int find_counters(const struct memctl_machine *machine, const struct memctl_box *box)
+{
+    enum clock_state state = CLOCK_UNSEEN;
+    int status = try_group(machine, box, MEMCTL_MAX_COUNTERS);
+
+    if (status == MEMCTL_CONFLICT)
+        return try_group(machine, box, 2);
+    if (status == MEMCTL_OK)
+        status = watch_clock(machine, box, 0, true, &state);
+    return status == MEMCTL_OK && state == CLOCK_UNSEEN ? MEMCTL_CONFLICT : status;
+}
+
+static int check_counters(const struct memctl_machine *machine)
+{
+    const struct memctl_box_type *type = machine->kinds[0].type;
+    struct utsname system = {.release = ""};
+    int status = MEMCTL_OK;
+
+    for (size_t i = 0; i < machine->n_boxes && type->may_lack_counters && status == MEMCTL_OK; i++)
+        if (machine->boxes[i].at.channel == type->boxes - 1)
+            status = find_counters(machine, &machine->boxes[i]);
+    if (status != MEMCTL_CONFLICT)
+        return status;
+    uname(&system);
+    return MEMCTL_FAIL(MEMCTL_UNSUPPORTED,
+                       "this kernel, Linux %s, finds no counters in the %s PMUs of a socket that "
+                       "has %d channels; use a newer kernel",
+                       system.release, type->pmu, type->boxes);
+}
+
+/* ---- All of these ---- */
 
 static int check_some_left(const struct memctl_machine *machine, const char *cause)
 {
@@ -188,6 +234,8 @@ int memctl_perf_probe(struct memctl_backend *backend, struct memctl_machine *mac
     if (status == MEMCTL_OK)
         status = check_some_left(machine, "refuses to open any; see whether 'perf stat -a' can "
                                           "count on them, and report both outputs");
+    if (status == MEMCTL_OK)
+        status = check_counters(machine);
     if (status != MEMCTL_OK)
         return status;
     status = drop_dead_dies(machine);
