@@ -147,7 +147,9 @@ static void check_dies(void)
 
     tree_start();
     tree_cpus("0011", "0101");
-    tree_pmus("uncore_imc", 0, 5, "0-3", (const char *const[]){"format/event", "config:0-7", NULL});
+    tree_pmus(
+        "uncore_imc", 0, 5, "0-3",
+        (const char *const[]){"format/event", "config:0-7", "format/umask", "config:8-15", NULL});
     if (tap_is_int(memctl_open_unprobed(&host, &core), MEMCTL_OK, "two dies are discovered")) {
         expect(core->catalog, "skx_unc_imc0::UNC_M_CAS_COUNT:RD:cpu=0",
                "UNC_M_CAS_COUNT:RD:socket=0:channel=0");

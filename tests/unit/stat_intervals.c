@@ -148,8 +148,7 @@ static void test_schedule(void)
 {
     const int week = 7 * 24 * 3600;
 
-    tap_ok(longest_gap("client", 60) < 0x1p32 * 64 / 100e9,
-           "a client is read before 32 bits wrap at 100 GB/s");
+    tap_ok(longest_gap("client", 60) >= 60, "a client is left to the component's own thread");
     tap_ok(longest_gap("zen4", week) < 0x1p46 / 6.4e9,
            "AMD is read before 47 signed bits wrap at 6.4 GHz");
     tap_ok(longest_gap("snbep", week) >= week, "a Xeon is left in peace");
