@@ -247,7 +247,10 @@ sub check_machines ($linux) {
 
     for my $machine (split q{ }, $ENV{LAB_MACHINES} // (is_test_all() ? "@all" : 'skx icx zen5')) {
         next if !has_driver($machine, $linux);
-        my ($settings, @extra) = @{ $EXTRA{$machine} // [{}] };
+
+        # Linux 5.10 finds Ice Lake's boxes by socket, so it cannot drive that machine with two dies.
+        my $is_plain = $linux eq '5.10' && $machine eq 'icx';
+        my ($settings, @extra) = @{ !$is_plain && $EXTRA{$machine} || [{}] };
         my @checks = (event_checks($machine, $linux), socket_checks($machine), @extra);
         my $guest  = boot($machine, $settings, map { $_ => $checks[$_][1] } keys @checks);
         subtest $machine => sub { $checks[$_][2]->($guest->{$_}) for keys @checks };
