@@ -9,7 +9,7 @@ use Test::More;
 
 my $mishaps = 'build/tests/programs/sharing_mishaps';
 my $users   = 'build/tests/programs/broker_users';
-my $broker  = 'export PAPI_MEMCTL_SOCKET=/tmp/main.sock';
+my $broker  = 'paranoid 2; export PAPI_MEMCTL_SOCKET=/tmp/main.sock';
 
 ## no critic (RequireInterpolationOfMetachars)
 my $agent = q{export RESTART='bash -c ". tests/lib/broker.sh; start main >&2"'; start main >&2; }
@@ -28,10 +28,12 @@ relay_all(
     'a multiplexed set beside a pinned one' => "$mishaps multiplexed",
     'and in one process'                    => "$mishaps threads",
     'closefrom'                             => "$mishaps closed",
-    'the same through the broker'           => "start main >&2; $broker; $mishaps multiplexed",
+    'groups of different ages'              => "$mishaps older",
+    'multiplexed, through the broker'       => "start main >&2; $broker; $mishaps multiplexed",
     'and in one process, by lease'          => "$broker; $mishaps threads",
     'closefrom under a lease'               => "$broker; $mishaps closed",
     'a counter that nobody wants is free'   => "$broker; $users unwanted",
+    'also within a process'                 => "$broker; $mishaps part",
     'a broker that is stopped'              => "$broker; $users stopped",
 );
 
@@ -40,6 +42,7 @@ relay_all(
     'two users without a broker' => "$mishaps restarts",
     'stopped ranks'              => "$mishaps stopped",
     'a group that cannot shrink' => "$mishaps holder",
+    'a change of user'           => "$mishaps setuid",
     'the registry'               => "$mishaps registry",
     'the agent and a restart'    => "$broker; $agent; $users restart; kill \$agent",
 );

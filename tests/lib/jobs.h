@@ -35,6 +35,7 @@ enum call {
     READ,
     RESET,
     STOP,
+    DISABLE,
     RESET_DESCRIPTORS
 };
 
@@ -88,6 +89,8 @@ static inline int perform(int set, enum call call, long long *values)
         return PAPI_reset(set);
     case STOP:
         return PAPI_stop(set, values);
+    case DISABLE:
+        return prctl(PR_TASK_PERF_EVENTS_DISABLE);
     default:
         return reset_descriptors();
     }

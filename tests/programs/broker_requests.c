@@ -442,7 +442,7 @@ static _Noreturn void flood(const struct held *held, size_t n)
 static void check_flood(void)
 {
     enum {
-        FLOODERS = 32,
+        FLOODERS = 128,
         READS = 50
     };
     static struct held flooders[FLOODERS];

@@ -69,27 +69,27 @@ static void check_mixed(void)
 }
 
 /* All start at once, and a quarter are killed. */
-static void check_crowd(uid_t first_uid, uid_t n_uids, int traits)
+static void check_crowd(uid_t first_uid, uid_t n_uids, int n_jobs, int traits)
 {
     struct job jobs[CROWD];
     int n_started = 0;
     int n_exact = 0;
 
-    for (uid_t i = 0; i < CROWD; i++)
-        jobs[i] = launch(first_uid + i % n_uids, BYTES, traits | usual);
-    for (int i = 0; i < CROWD; i++)
+    for (int i = 0; i < n_jobs; i++)
+        jobs[i] = launch(first_uid + (uid_t)i % n_uids, BYTES, traits | usual);
+    for (int i = 0; i < n_jobs; i++)
         order(&jobs[i], START);
-    for (int i = 0; i < CROWD; i++) {
+    for (int i = 0; i < n_jobs; i++) {
         n_started += await(&jobs[i]).code == PAPI_OK;
         jobs[i].at_start = i ? jobs[0].at_start : lab_totals(LAB_ALL, LAB_ALL);
     }
-    tap_is_int(n_started, CROWD, "%d processes of %u users start at once", CROWD, n_uids);
+    tap_is_int(n_started, n_jobs, "%d processes of %u users start at once", n_jobs, n_uids);
     lab_ctl("traffic 4000 400");
-    for (int i = 0; i < CROWD; i++) {
+    for (int i = 0; i < n_jobs; i++) {
         n_exact += i % 4 != 0 && is_exact(&jobs[i], STOP);
         end(&jobs[i]);
     }
-    tap_is_int(n_exact, CROWD - CROWD / 4, "and those that are not killed are exact");
+    tap_is_int(n_exact, n_jobs - n_jobs / 4, "and those that are not killed are exact");
 }
 
 /* The boxes have four counters, and each of these events takes one. */
@@ -312,7 +312,8 @@ static void check_own(void)
 {
     struct job bob = launch(BOB, BYTES, usual);
 
-    check_crowd(ALICE, 1, WITHOUT_LOANS);
+    /* A broker without BPF interrupts a CPU for each counter, which takes long in the lab. */
+    check_crowd(ALICE, 1, CROWD / 8, WITHOUT_LOANS);
 
     struct job alice = launch(ALICE, BYTES, WITHOUT_LOANS | usual);
 
@@ -323,7 +324,7 @@ static void check_own(void)
 
 static void check_many_users(void)
 {
-    check_crowd(2000, CROWD, 0);
+    check_crowd(2000, CROWD, CROWD, 0);
 }
 
 static void check_killed(void)

@@ -52,6 +52,52 @@ static void multiplexed_in_one_process(void)
     tap_is_int(code, PAPI_OK, "so it is for two threads of one process");
 }
 
+static void older_group_stops(void)
+{
+    struct job opener = launch(ALICE, "READ_BYTES", 0);
+    struct job borrower = launch(ALICE, BYTES, 0);
+
+    expect_ok(&opener, START, "a process starts");
+    sleep(2);
+    expect_ok(&borrower, START, "later another borrows its counter, and opens a second");
+    tap_ok(is_exact(&borrower, READ), "and is exact");
+    MUST(call(&opener, DISABLE).code);
+    usleep(50000);
+    expect_failure(&borrower, READ, PAPI_ECLOST, "prctl", "it notices when the older one stops");
+    expect_ok(&borrower, RESET, "a reset follows");
+    tap_ok(is_exact(&borrower, STOP), "and mends the set");
+}
+
+static void *start_reads(void *unused)
+{
+    started(new_set("READ_BYTES"));
+    return unused;
+}
+
+static void part_of_a_lease(void)
+{
+    struct job bob = launch(BOB, "UNC_M_PRE_COUNT:RD:socket=1 UNC_M_PRE_COUNT:WR:socket=1", 0);
+    pthread_t thread;
+
+    init_papi();
+
+    const int all = new_set("UNC_M_ACT_COUNT:ALL UNC_M_PRE_COUNT:ALL " BYTES);
+    const int half = new_set("UNC_M_ACT_COUNT:ALL:socket=0 UNC_M_PRE_COUNT:ALL:socket=0 "
+                             "READ_BYTES:socket=0 WRITE_BYTES:socket=0");
+    long long values[4];
+
+    MUST(PAPI_stop(started(all), values));
+    started(half);
+    expect_ok(&bob, START, "a set that follows a larger one leaves the rest of its counters free");
+    MUST(call(&bob, STOP).code);
+    MUST(PAPI_stop(half, values));
+    started(all);
+    pthread_create(&thread, NULL, start_reads, NULL);
+    pthread_join(thread, NULL);
+    MUST(PAPI_stop(all, values));
+    expect_ok(&bob, START, "and so does a thread that outlasts one");
+}
+
 static void closed_descriptors(void)
 {
     enum {
@@ -170,6 +216,23 @@ static void registry(void)
                    "but cannot be shared");
 }
 
+static void change_of_user(void)
+{
+    struct job first = launch(0, BYTES, 0);
+    struct job second = launch(0, BYTES, 0);
+    long long values[2];
+
+    init_papi();
+
+    const int set = new_set(BYTES);
+
+    MUST(PAPI_stop(started(set), values));
+    expect_ok(&first, START, "root starts");
+    MUST(setuid(ALICE));
+    tap_is_int(PAPI_start(set), PAPI_ECNFLCT, "a process that was root's does not share with it");
+    expect_ok(&second, START, "and root's next process still does");
+}
+
 static void true_holder(void)
 {
     struct job opener = launch(ALICE, BYTES, 0);
@@ -196,6 +259,9 @@ int main(int argc, char **argv)
         {"restarts", restarts},
         {"stopped", stopped_ranks},
         {"registry", registry},
+        {"older", older_group_stops},
+        {"part", part_of_a_lease},
+        {"setuid", change_of_user},
         {"holder", true_holder},
     };
 

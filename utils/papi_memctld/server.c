@@ -19,8 +19,8 @@
 
 enum {
     ACCEPTS_PER_ROUND = 64,
-    /* A round hears one user's messages up to this share of all, so no flood holds others up. */
-    USER_SHARE = 8,
+    MESSAGES_PER_ROUND = 2, /* of one user, so that no flood holds the other users up */
+    LONE_USER_SHARE = 8,    /* one who is alone is also heard on this share of the connections */
     /* The kernel also holds descriptors that were sent and not yet received to this limit. */
     DESCRIPTORS = 32768,
 };
@@ -49,7 +49,6 @@ struct server {
     int listener;
     struct connection *connections;
     uint64_t round;
-    size_t n_events; /* in this round */
     uint64_t due; /* nothing ends before this */
 };
 
@@ -211,8 +210,10 @@ static bool hear_lessee(struct server *server, struct connection *connection)
 static void attend(struct server *server, struct connection *connection, uint32_t events)
 {
     const bool has_hung_up = events & EPOLLHUP;
+    const size_t n = connection->account->n_connections;
+    const size_t more = n == server->quota.n_connections ? n / LONE_USER_SHARE : 0;
 
-    if (!quota_may_speak(connection->account, server->round, 2 + server->n_events / USER_SHARE))
+    if (!quota_may_speak(connection->account, server->round, MESSAGES_PER_ROUND + more))
         return;
     if (connection->stage == ASKING ? !hear_request(server, connection, has_hung_up)
                                     : has_hung_up || !hear_lessee(server, connection))
@@ -312,9 +313,8 @@ static int serve(struct server *server)
 
         if (n < 0 && errno != EINTR)
             return MEMCTL_FAIL_ERRNO(errno, "cannot wait for clients");
-        server->n_events = n < 0 ? 0 : (size_t)n;
-        for (size_t i = 0; i < server->n_events; i++) {
-            const struct epoll_event *event = &events[(server->round + i) % server->n_events];
+        for (uint64_t i = 0; (int)i < n; i++) {
+            const struct epoll_event *event = &events[(server->round + i) % (uint64_t)n];
 
             if (!event->data.ptr)
                 return MEMCTL_OK;

@@ -61,6 +61,7 @@ struct memctl_group {
     /* These belong to the pool, and change under its lock. */
     struct memctl_group *next;
     size_t n_uses;
+    uint64_t digest;    /* of the uses that it was acquired for */
     uint64_t parked_at; /* by memctl_now; 0 while it runs */
     bool is_inherited;  /* it is the parent process's: it may be read, and nothing else */
 
@@ -75,6 +76,7 @@ struct memctl_member {
     struct memctl_reading apart;
     struct memctl_use *use;
     int8_t positions[MEMCTL_MAX_COUNTERS]; /* in the group, by the use's counters; or -1 */
+    uint64_t head_start_ns;                /* over the youngest of the use's groups */
 };
 
 /*

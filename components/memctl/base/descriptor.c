@@ -36,12 +36,3 @@ bool memctl_descriptor_is_ours(const struct memctl_descriptor *kept)
     return fstat(kept->fd, &status) == 0 && status.st_dev == kept->device &&
            status.st_ino == kept->inode;
 }
-
-void memctl_descriptor_close(const struct memctl_descriptor *kept)
-{
-    const int error = errno;
-
-    if (memctl_descriptor_is_ours(kept))
-        close(kept->fd);
-    errno = error;
-}

@@ -30,7 +30,4 @@ bool memctl_descriptor_keep(struct memctl_descriptor *kept, int fd);
 /* Returns whether the number still means the same file. */
 bool memctl_descriptor_is_ours(const struct memctl_descriptor *kept);
 
-/* Closes the descriptor if it is still ours.  It keeps errno. */
-void memctl_descriptor_close(const struct memctl_descriptor *kept);
-
 #endif

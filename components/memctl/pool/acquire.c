@@ -50,7 +50,7 @@ static int find_cpu(const struct search *search, const struct memctl_box *box)
 static void adopt(struct search *search, struct memctl_use *use, struct memctl_group *group)
 {
     struct memctl_group *older =
-        memctl_choose_group(memctl_groups_of(search->pool, use->box)->first, use);
+        memctl_choose_group(memctl_groups_of(search->pool, use->box)->first, search->uses, use);
 
     if (older && memctl_counted_by(older, use) == use->missing) {
         memctl_use_join(search->uses, use, older);
@@ -86,7 +86,8 @@ static int unpark(struct search *search, struct memctl_use *use, const struct me
 
     while (group &&
            (group->parked_at == 0 || group->backend != search->backend ||
-            group->is_pinned != draft->is_pinned || !is_same_pass(&group->pass, &draft->pass)))
+            !memctl_group_suits(group, search->uses) || group->is_pinned != draft->is_pinned ||
+            !is_same_pass(&group->pass, &draft->pass)))
         group = group->next;
     if (!group)
         return MEMCTL_DECLINED;
@@ -116,6 +117,7 @@ static int order(struct search *search, struct memctl_use *use, const struct mem
     group->pass = draft->pass;
     group->needs = draft->needs;
     group->is_pinned = draft->is_pinned;
+    group->digest = search->uses->digest;
     memcpy(group->ids, draft->ids, sizeof(group->ids));
     atomic_init(&group->cpu, MEMCTL_ANY);
     memctl_group_keep_private(search->pool, group);
@@ -131,11 +133,11 @@ static int serve(struct search *search, struct memctl_use *use)
 
     while (use->missing) {
         struct memctl_group *groups = memctl_groups_of(search->pool, use->box)->first;
-        struct memctl_group *chosen = memctl_choose_group(groups, use);
+        struct memctl_group *chosen = memctl_choose_group(groups, search->uses, use);
 
         if (!chosen && ops->list) {
             groups = ops->list(search->backend, use->box, groups);
-            chosen = memctl_choose_group(groups, use);
+            chosen = memctl_choose_group(groups, search->uses, use);
         }
         if (chosen && !chosen->backend)
             return order(search, use, chosen);

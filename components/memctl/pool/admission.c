@@ -29,13 +29,16 @@ unsigned int memctl_counted_by(const struct memctl_group *group, const struct me
     return counted;
 }
 
-struct memctl_group *memctl_choose_group(struct memctl_group *groups, const struct memctl_use *use)
+struct memctl_group *memctl_choose_group(struct memctl_group *groups,
+                                         const struct memctl_uses *uses,
+                                         const struct memctl_use *use)
 {
     struct memctl_group *pinned = NULL;
     unsigned int counted_by_pinned = 0;
 
     for (struct memctl_group *group = groups; group; group = group->next) {
-        if (!memctl_group_is_live(group) || group->is_unreachable)
+        if (!memctl_group_is_live(group) || group->is_unreachable ||
+            !memctl_group_suits(group, uses))
             continue;
 
         const unsigned int counted = memctl_counted_by(group, use);

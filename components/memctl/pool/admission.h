@@ -12,7 +12,9 @@
 unsigned int memctl_counted_by(const struct memctl_group *group, const struct memctl_use *use);
 
 /* Returns a running group that the use should join, or NULL. */
-struct memctl_group *memctl_choose_group(struct memctl_group *groups, const struct memctl_use *use);
+struct memctl_group *memctl_choose_group(struct memctl_group *groups,
+                                         const struct memctl_uses *uses,
+                                         const struct memctl_use *use);
 
 /* Describes a group for the use's missing counters, or refuses it and says who is in the way. */
 int memctl_admit(struct memctl_uses *uses, const struct memctl_use *use,

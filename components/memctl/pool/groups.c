@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 
+#include "../base/bits.h"
 #include "../base/clock.h"
 
 /* A group that is parked for longer may have missed a CPU's hotplug, or outlived its lease. */
@@ -111,6 +112,10 @@ void memctl_uses_add(struct memctl_uses *uses, const struct memctl_box *box,
     for (size_t i = needs->n; i-- > 0;)
         use->needs[memctl_pass_find(pass, needs->at[i])] = needs->at[i];
     miss_everything(use);
+    uses->digest = memctl_mix(uses->digest, (uintptr_t)box + is_pinned);
+    for (size_t i = 0; i < pass->n_counters; i++)
+        for (size_t j = 0; j < MEMCTL_COUNT(pass->counters[i].words); j++)
+            uses->digest = memctl_mix(uses->digest, pass->counters[i].words[j]);
 }
 
 int memctl_uses_copy(struct memctl_uses *uses, const struct memctl_uses *others)
@@ -118,6 +123,7 @@ int memctl_uses_copy(struct memctl_uses *uses, const struct memctl_uses *others)
     const int status =
         memctl_uses_init(uses, others->pool, others->n, others->n * MEMCTL_MAX_COUNTERS);
 
+    uses->digest = others->digest;
     for (; uses->n < others->n && status == MEMCTL_OK; uses->n++) {
         uses->at[uses->n] = others->at[uses->n];
         miss_everything(&uses->at[uses->n]);

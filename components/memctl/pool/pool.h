@@ -39,6 +39,8 @@ struct memctl_uses {
     size_t n_members;
     struct memctl_sweep *sweeps;
     size_t n_sweeps;
+    uint64_t digest;           /* of all that they want */
+    bool has_head_starts;      /* the members' are known */
     bool has_checked_fds;      /* in this read */
     bool must_gather;          /* some use's reading is put together from its members' */
     struct memctl_error error; /* the first failure since the uses were acquired */

@@ -4,6 +4,7 @@
 #include <sched.h>
 #include <stdlib.h>
 
+#include "../base/clock.h"
 #include "../base/trace.h"
 #include "board.h"
 #include "groups.h"
@@ -98,7 +99,7 @@ void memctl_uses_arrange(struct memctl_uses *uses)
 
     qsort(uses->members, uses->n_members, sizeof(*uses->members), compare_members);
     uses->n_sweeps = 0;
-    uses->must_gather = false;
+    uses->must_gather = uses->has_head_starts = false;
     for (struct memctl_member *member = uses->members; member < uses->members + uses->n_members;
          member++) {
         if (!sweep || !belongs_to(sweep, member->group)) {
@@ -107,6 +108,7 @@ void memctl_uses_arrange(struct memctl_uses *uses)
             sweep->n = 0;
         }
         sweep->n++;
+        member->head_start_ns = 0;
         member->reading = is_whole_use(member) ? &member->use->reading : &member->apart;
         uses->must_gather |= member->reading == &member->apart;
     }
@@ -206,11 +208,13 @@ static void gather(struct memctl_uses *uses)
             member->use->reading.enabled_ns = member->use->reading.running_ns = UINT64_MAX;
     for (const struct memctl_member *member = uses->members; member < end; member++) {
         struct memctl_use *use = member->use;
+        const uint64_t enabled_ns = member->reading->enabled_ns - member->head_start_ns;
+        const uint64_t running_ns = member->reading->running_ns - member->head_start_ns;
 
-        if (member->reading->enabled_ns < use->reading.enabled_ns)
-            use->reading.enabled_ns = member->reading->enabled_ns;
-        if (member->reading->running_ns < use->reading.running_ns)
-            use->reading.running_ns = member->reading->running_ns;
+        if (enabled_ns < use->reading.enabled_ns)
+            use->reading.enabled_ns = enabled_ns;
+        if (running_ns < use->reading.running_ns)
+            use->reading.running_ns = running_ns;
         for (size_t i = 0; i < use->pass->n_counters; i++)
             if (member->positions[i] >= 0)
                 use->reading.counts[i] = member->reading->counts[member->positions[i]];
@@ -219,11 +223,28 @@ static void gather(struct memctl_uses *uses)
     }
 }
 
+/*
+ * An older group could otherwise stand still for as long as it is older.  The time that the read
+ * took is left out, so that a hold-up in this read does not look like a loss in later ones.
+ */
+static void note_head_starts(struct memctl_uses *uses, uint64_t read_ns)
+{
+    for (size_t i = 0; i < uses->n_members; i++) {
+        struct memctl_member *member = &uses->members[i];
+        const uint64_t ahead = member->reading->enabled_ns - member->use->reading.enabled_ns;
+
+        member->head_start_ns = ahead > read_ns ? ahead - read_ns : 0;
+    }
+    uses->has_head_starts = true;
+}
+
 /* The caller's socket comes first.  So a crowd reads all sockets at once, each from within. */
 void memctl_uses_read(struct memctl_uses *uses)
 {
     const size_t n = uses->n_sweeps;
     const int socket = n > 1 ? memctl_socket_of_cpu(uses->machine, sched_getcpu()) : MEMCTL_ANY;
+    const bool is_first = uses->must_gather && !uses->has_head_starts;
+    const uint64_t began_at = is_first ? memctl_now() : 0;
     size_t own = 0;
 
     uses->has_checked_fds = false;
@@ -238,4 +259,6 @@ void memctl_uses_read(struct memctl_uses *uses)
         read_together(uses, &uses->sweeps[own + i < n ? own + i : own + i - n]);
     if (uses->must_gather)
         gather(uses);
+    if (is_first)
+        note_head_starts(uses, memctl_now() - began_at);
 }

@@ -165,7 +165,8 @@ static int map_segment(struct memctl_registry *registry)
 
 int memctl_registry_attach(struct memctl_registry *registry, const struct memctl_machine *machine)
 {
-    *registry = (struct memctl_registry){.n_boxes = machine->n_boxes, .key = key_of(machine)};
+    *registry = (struct memctl_registry){
+        .n_boxes = machine->n_boxes, .uid = geteuid(), .key = key_of(machine)};
 
     int status = map_segment(registry);
 
@@ -180,7 +181,8 @@ int memctl_registry_attach(struct memctl_registry *registry, const struct memctl
 
 bool memctl_registry_is_current(const struct memctl_registry *registry)
 {
-    return registry->memory && shmget(registry->key, 0, 0) == registry->id;
+    return registry->memory && registry->uid == geteuid() &&
+           shmget(registry->key, 0, 0) == registry->id;
 }
 
 void memctl_registry_detach(struct memctl_registry *registry)

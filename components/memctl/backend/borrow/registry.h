@@ -11,6 +11,8 @@
 #ifndef MEMCTL_REGISTRY_H
 #define MEMCTL_REGISTRY_H
 
+#include <sys/types.h>
+
 #include "../backend.h"
 
 enum {
@@ -29,6 +31,7 @@ enum memctl_slot_state {
 struct memctl_registry {
     struct memctl_registry_memory *memory;
     size_t n_boxes;
+    uid_t uid; /* the effective one when it was attached */
     int key;
     int id;
     size_t process; /* this one's number */
