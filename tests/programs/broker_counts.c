@@ -266,6 +266,7 @@ static void check_crowd(void)
             char nothing = 0;
 
             close(gate[1]);
+            setpriority(PRIO_PROCESS, 0, 19); /* on a real node they would have a CPU each */
             _exit(read(gate[0], &nothing, 1) != 0 || set_of("READS") < 0);
         }
     close(gate[1]);
