@@ -44,7 +44,7 @@ relay_all(
     'a group that cannot shrink' => "$mishaps holder",
     'a change of user'           => "$mishaps setuid",
     'the registry'               => "$mishaps registry",
-    'the agent and a restart'    => "$broker; $agent; $users restart; kill \$agent",
+    'the agent and a restart'    => "$broker; paranoid 0; $agent; $users restart; kill \$agent",
 );
 
 done_testing();

@@ -75,9 +75,9 @@ footprint() {
 
 # count_registers: has the kernel count the driver's reads of a register, for the program crowd.
 count_registers() {
-    local tracing=/sys/kernel/tracing function=uncore_perf_event_update
+    local tracing=/sys/kernel/tracing function=uncore_perf_event_update module
     [[ -e $tracing/kprobe_events ]] || mount -t tracefs none $tracing
-    ! grep -q ^amd_ /proc/modules || function=amd_uncore:amd_uncore_umc_read
+    ! module=$(grep -o '^\w*amd_uncore' /proc/modules) || function=$module:amd_uncore_umc_read
     echo "p:registers $function" >>$tracing/kprobe_events
     echo 1 >$tracing/events/kprobes/registers/enable
 }

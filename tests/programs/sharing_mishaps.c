@@ -228,8 +228,9 @@ static void change_of_user(void)
 
     MUST(PAPI_stop(started(set), values));
     expect_ok(&first, START, "root starts");
-    MUST(setuid(ALICE));
+    MUST(seteuid(ALICE));
     tap_is_int(PAPI_start(set), PAPI_ECNFLCT, "a process that was root's does not share with it");
+    MUST(seteuid(0));
     expect_ok(&second, START, "and root's next process still does");
 }
 
