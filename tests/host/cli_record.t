@@ -81,11 +81,11 @@ subtest 'signals' => sub {
     for my $wrapper ($recorder, "$tool stat --once") {
         my $script = "set -m; $wrapper $logger log & set +m; $ready";
         my $n      = 0;
-        for my $signal (qw(HUP INT TERM USR1 ALRM XCPU WINCH)) {
+        for my $signal (qw(HUP INT TERM USR1 ALRM XCPU URG WINCH)) {
             $script .= join '; ', q{}, "kill -STOP \$p; kill -$signal -- -\$p", $seen->(++$n),
               "kill -CONT \$p; sleep 0.1; kill -$signal \$p", $seen->(++$n);
         }
-        is job("$script; sleep 0.1; $end")->{out}, "HUP HUP INT INT TERM TERM USR1 USR1 ALRM ALRM XCPU XCPU WINCH WINCH\n",
+        is job("$script; sleep 0.1; $end")->{out}, "HUP HUP INT INT TERM TERM USR1 USR1 ALRM ALRM XCPU XCPU URG URG WINCH WINCH\n",
           ($wrapper =~ s/\S+ //r) . ': each comes once, whether the group or the wrapper gets it';
     }
     my $ten = join '; ', map { 'kill -USR1 $!; ' . $seen->($_) . '; sleep 0.05' } 1 .. 10;

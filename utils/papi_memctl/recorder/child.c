@@ -56,7 +56,6 @@ int child_take_over_signals(void)
     sigfillset(&set);
     sigdelset(&set, SIGTTIN);
     sigdelset(&set, SIGTTOU);
-    sigdelset(&set, SIGURG); /* interrupts a write that blocks */
     sigprocmask(SIG_BLOCK, &set, &inherited.mask);
     /* These two come from this program's own writes, which report the error. */
     sigdelset(&set, SIGPIPE);
@@ -227,7 +226,7 @@ static bool asks_to_end(const struct child *child, int number)
         return false;
     if (child->pid)
         return number == SIGHUP || number == SIGQUIT;
-    return number != SIGCONT && number != SIGWINCH && number != SIGTSTP;
+    return number != SIGCONT && number != SIGURG && number != SIGWINCH && number != SIGTSTP;
 }
 
 static void take_signal(struct child *child, int number, pid_t sender)

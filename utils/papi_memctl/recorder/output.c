@@ -25,13 +25,17 @@ static void on_tick(int number)
     (void)number;
 }
 
-/* SIGURG is ignored by default, so a command that is started later notices no change. */
+/*
+ * SIGURG is ignored by default, so a command that is started later notices no change.  Between
+ * calls it is blocked, and is passed on like any other.
+ */
 static void set_ticking(bool is_on)
 {
     static timer_t timer;
     static pid_t owner;
     const struct timespec period = {0, is_on ? TICK_MS * 1000000L : 0};
     const int error = errno;
+    sigset_t tick;
 
     if (owner != getpid()) {
         struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGURG};
@@ -41,6 +45,9 @@ static void set_ticking(bool is_on)
     }
     if (owner)
         timer_settime(timer, 0, &(struct itimerspec){period, period}, NULL);
+    sigemptyset(&tick);
+    sigaddset(&tick, SIGURG);
+    sigprocmask(is_on ? SIG_UNBLOCK : SIG_BLOCK, &tick, NULL);
     errno = error;
 }
 
