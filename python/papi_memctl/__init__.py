@@ -86,8 +86,10 @@ def region(name: str) -> Iterator[Region]:
         yield result
     finally:
         if counters.is_own():
-            result._counts = counters.since(start)
-            _recording.add_call(name, result._counts)
+            try:
+                result._counts = counters.since(start)
+            finally:
+                _recording.add_call(name, result._counts or dict.fromkeys(start.values, -1))
 
 
 def load(path: Union[str, "os.PathLike[str]", None] = None) -> Dict[str, Any]:

@@ -47,7 +47,7 @@ class CallFile:
         """Appends a call. Its stamps show how it nests, so it names no parent."""
         call = {
             "name": name.replace("\0", " ").encode(errors="replace").decode(),
-            "real_time_nsec": str(counts["ELAPSED_NS"]),
+            "real_time_nsec": str(max(0, counts["ELAPSED_NS"])),
             **{f"memctl:::{event}": str(count) for event, count in counts.items()},
         }
         comma = "," if self._n_calls else ""
@@ -59,7 +59,7 @@ _thread = threading.local()
 
 
 def add_call(name: str, counts: Dict[str, int]) -> None:
-    """Adds a call to the recording, if the program runs under `record`."""
+    """Adds a call to the recording, if there is one. A call that was not counted has -1 for all."""
     rank_folder = os.environ.get("PAPI_MEMCTL_RECORDING")
     if not rank_folder:
         return

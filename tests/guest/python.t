@@ -24,7 +24,8 @@ my @slow_steps = (
     extension => "$recorder $scenario extension >&2; $report",
     killed    => "$recorder $scenario killed; $report",
     refused   => as_nobody("$scenario refused"),
-    fault     => "$scenario fault",
+    fault     => "$recorder $scenario fault",
+    spoilt    => $report,
 );
 my $guest = boot(
     'snbep', { OUT => $out },
@@ -74,6 +75,11 @@ if (is_test_all()) {
     my $fault = result_of('fault');
     ok($fault->{inner} && $fault->{outer}, 'a fault raises in each region that it spoils') or diag explain $fault;
     is($fault->{after}, $UNIT, 'and later regions count again');
+    is_deeply(
+        { map { $_->{name} => $_->{status} } @{ result_of('spoilt')->{regions} } },
+        { outer => 'not counted', inner => 'partial' },
+        'the recording shows which regions lack a call'
+    );
 }
 
 done_testing;

@@ -105,7 +105,7 @@ def fault() -> Dict[str, Any]:
 
     errors: Dict[str, Any] = {}
     errors["outer"] = error_of(lose_socket)
-    return {**errors, "after": work("after", 1)}
+    return {**errors, "after": work("inner", 1)}
 
 
 def refused() -> List[str]:
