@@ -248,11 +248,14 @@ static void take_interval_quietly(struct recorder *recorder, bool is_last)
     FILE *stream = must(open_memstream(&said, &size));
     FILE *log = complain_to(stream);
 
+    take_first_complaint();
     take_interval(recorder, is_last);
     complain_to(log);
     fclose(stream);
-    if (recorder->last_said ? strcmp(must(said), recorder->last_said) != 0
-                            : !recorder->error || !strstr(must(said), recorder->error)) {
+    must(said);
+    if (recorder->last_said
+            ? strcmp(said, recorder->last_said) != 0
+            : !recorder->error || strcmp(take_first_complaint(), recorder->error) != 0) {
         fputs(said, log);
         fflush(log);
     }
