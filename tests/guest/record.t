@@ -22,11 +22,10 @@ sub traffic ($n) { return quote(ctl("traffic $n 0")) }
 
 sub step ($script) { return "$path; cd \$(mktemp -d); chmod 777 .; $script" }
 
-# The variables of a rank in a Slurm step, and a host name of its own.
+# The variables of a rank in a Slurm step.
 sub rank ($step, $n, $size) {
     return "SLURM_JOB_ID=9 SLURM_STEP_ID=$step SLURM_PROCID=$n SLURM_LOCALID=$n SLURM_STEP_NUM_TASKS=$size";
 }
-sub on_host ($name) { return qq{unshare --uts sh -c 'hostname $name; exec "\$@"' sh} }
 
 # Five ranks are in their regions at once, and the last to arrive moves the bytes. They need 10 of 4 counters.
 my $together = quote('touch $PMI_RANK.in; test $PMI_RANK != 0 || { await "test \$(ls *.in | wc -l) = 5"; '
@@ -42,8 +41,11 @@ my $guest = boot(
     sockets => step("$recorder sh -c " . quote(ctl('traffic 1000 300', 'traffic 50 7 1 2')) . "; $report"),
     late    => step(join '; ', (map { rank(0, $_, 2) . " $recorder sh -c " . traffic(10**$_) } 0, 1), $report),
     hosts   => step(
-        join '; ', (map { rank(1, $_, 3) . q{ } . on_host("n$_") . " $recorder sh -c " . traffic(100) } 0 .. 2),
-        (map { rank(2, $_, 3) . q{ } . on_host("n$_") . " $recorder sh -c " . traffic(1) } 0, 2), $report),
+        join '; ', (map { rank(1, $_, 3) . " on-host n$_ $recorder sh -c " . traffic(100) } 0 .. 2),
+        (map { rank(2, $_, 3) . " on-host n$_ $recorder sh -c " . traffic(1) } 0, 2), $report),
+    containers => step(join '; ',
+        rank(3, 0, 2) . " $recorder env " . rank(3, 1, 2) . qq{ unshare --uts sh -c 'hostname pod; exec "\$@"' sh $recorder sh -c }
+          . quote('sleep 0.3; ' . ctl('traffic 100 0') . '; sleep 0.3'), $report),
     killed => step("$recorder sh -c " . quote(ctl('traffic 1000 0') . '; sleep 1; touch late; exec sleep 100')
           . ' & await "test -e late"; kill -KILL $(cat /proc/$!/task/$!/children) $!; wait; ' . $report),
     fault => step("$recorder sh -c "
@@ -82,6 +84,7 @@ subtest 'the timeline' => sub {
       [ [ 64 * 4000, 64 * 1200 ], [ 64 * 4050, 64 * 1207 ] ], 'has each socket';
     is_deeply job_of('late'),   [ 'counted', 11 * $UNIT ],   'a rank that starts after the other has ended is in it';
     is_deeply job_of('hosts'),  [ 'partial', 2 * $UNIT ],    'a second run lacks a node, and takes none from the first';
+    is_deeply job_of('containers'), [ 'counted', 100 * $UNIT ], 'two host names on one kernel count its bytes once';
     is_deeply job_of('killed'), [ 'partial', 1000 * $UNIT ], 'SIGKILL leaves what came a second before';
     is_deeply job_of('fault'),  [ 'partial', 1010 * $UNIT ], 'a fault spoils one interval';
     like report_of('fault')->{nodes}[0]{error}, qr/jumped/, 'and leaves its reason';

@@ -30,9 +30,9 @@ export SLURM_JOB_ID=$1 SLURM_STEP_ID=0 SLURM_PROCID=$2 SLURM_STEP_NUM_TASKS=$3 S
 export SLURM_NODEID=$(($2 % $4)) SLURM_LOCALID=$(($2 / $4)) SLURM_STEP_TASKS_PER_NODE="$(($3 / $4))(x$4)"
 export SLURM_STEP_NODELIST="n[0-$(($4 - 1))]"
 shift 4
-exec unshare --uts sh -c 'echo n$SLURM_NODEID >/proc/sys/kernel/hostname; exec "$@"' - "$@"
+exec on-host n$SLURM_NODEID "$@"
 EOF
-sed -i '1i #!/bin/sh' *; chmod +x *; mkfifo /tmp/turn{1,2,3}
+sed -i '1i #!/bin/sh' *; chmod +x *; cp "$OLDPWD/tests/lib/on-host" .; mkfifo /tmp/turn{1,2,3}
 END
 
 # In each case, $R comes before the program. With it go the true turns, and what loose files give.

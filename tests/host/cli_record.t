@@ -43,8 +43,9 @@ subtest 'runs' => sub {
 
     my $meet = q{sh -c 'touch $$.met; until test $(ls *.met | wc -l) = 8; do sleep 0.05; done; exit $0'};
     my $two  = 'mpiexec.mpich -disable-auto-cleanup -launcher fork -hosts 127.0.0.1,127.0.0.2 -ppn 2 -n 4';
-    is_deeply ranks(job("$two $recorder $meet 0 & $two $recorder $meet 5; wait")),
-      [ '0:0 1:0 2:0 3:0', '0:5 1:5 2:5 3:5' ], 'two jobs of MPICH at once, each with two proxies';
+    $job = job("$two $recorder $meet 0 & $two $recorder $meet 5; wait");
+    is_deeply ranks($job), [ '0:0 1:0 2:0 3:0', '0:5 1:5 2:5 3:5' ], 'two jobs of MPICH at once, each with two proxies';
+    is scalar(grep { $_->{headers}[0]{proxy} } values %{ $job->{runs} }), 2, 'whose parts name theirs';
 
     my $step = 'SLURM_JOB_ID=4711 SLURM_STEP_NUM_TASKS=2 SLURM_NODEID=0 SLURM_STEP_TASKS_PER_NODE=2';
     $job = job("export $step; for SLURM_PROCID in 1 0; do for SLURM_STEP_ID in 0 1; do "

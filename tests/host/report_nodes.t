@@ -112,6 +112,10 @@ subtest 'a total is exact, or a lower bound' => sub {
       'records that overlap on one node are not added';
     refuses 'two commands of one rank', qr/a second time/, save('late.json', $first . node_records(%first, local_ranks => [0], start => 70));
     refuses 'two steps in one file', qr/the node 'n' a second time/, save('late.json', $first . node_records(%first, job => 'j2'));
+    refuses "two launches that had mpiexec's port", qr/are of different jobs/,
+      map { node("port/n$_.json", %launch, job => 'mpich-1', start => 9 * $_) } 1 .. 3;
+    refuses 'two containers on one machine', qr{pods/n2.json' has the boot id of 'pods/n1.json'},
+      map { node("pods/n$_.json", %launch, boot => $_ == 3 ? 'b' : 'a') } 1 .. 3;
     refuses 'the nodes of an earlier launch', qr/old.json' is of a different job.*"j0"/, @nodes, node('old.json', %launch, job => 'j0');
 };
 

@@ -102,6 +102,12 @@ subtest 'what is missing is named, and blocks nothing' => sub {
     is rows('nodes', 'status read_bytes', 'job')->{n08}, 'counted 1200', 'CRLF, and a letter of a later version';
 };
 
+subtest 'notes' => sub {
+    node('notes', { host => "n$_", job_ranks => 2, notes => ['HBM is left out.'], error => "#error $_" }, [$_], @STEADY) for 0, 1;
+    is_deeply cli_json(qw(report notes))->{notes}, [ 'On n0: #error 0. Likewise for 1 more.', 'HBM is left out.' ],
+      'count those that they do not show, whatever their text';
+};
+
 subtest 'the parts of one node' => sub {
     node('late', { job_ranks => 2, start => 10 * (1 - $_) }, [$_], @STEADY) for 0, 1;
     is rows('nodes', 'status read_bytes seconds', 'late')->{job}, 'counted 2400 8', 'add up, without the time between';
@@ -140,6 +146,8 @@ subtest 'regions are exact' => sub {
     is rows('regions', $keys, regions('scaled', ([ [ [ a => 0, 2, 0 ] ] ]) x 3))->{a}, 'estimated 4000 1000 2', 'estimates count once too';
     is_deeply rows('regions', 'read_bytes calls', regions('nested', [ [ [ a => 0, 4 ], [ b => 1, 3, 7, 0 ], [ a => 2, 3, 7, 1 ] ] ])),
       { a => '16000 2', b => '8000 1' }, 'nested and recursive calls';
+    is rows('regions', 'read_bytes longest_seconds coverage', regions('orphan', [ [ [ a => 1, 3 ], [ a => 0, 4 ] ] ]))->{a}, '16000 4 100',
+      "also if they name no parent, as the Python module's";
 
     srand 1;
     for my $trial (1 .. 10) {
@@ -157,6 +165,45 @@ subtest 'regions are exact' => sub {
     save('nodes/ranks/1/papi_hl_output/rank_000001.json', recorded_ranks(\&read_by, [ [ a => 0, 2 ] ]));
     node(regions('nodes', [ [ [ a => 0, 1 ] ] ]), { host => 'n2' }, [1], @STEADY);
     is rows('regions', 'status read_bytes nodes', 'nodes')->{a}, 'counted 5000 2', 'nodes add up';
+};
+
+subtest 'containers with host names of their own' => sub {
+    my %job = (job_ranks => 2, job_nodes => 2, boot => 'one');
+    save("pods/ranks/$_/papi_hl_output/rank_00000$_.json", recorded_ranks(\&read_by, [ [ a => 1, 2 ] ])) for 0, 1;
+    node('pods', { %job, host => 'b', start => 0 }, [0], @STEADY);
+    node('pods', { %job, host => 'a', start => 1 }, [1], @STEADY[ 0, 1 ]);
+    is_deeply rows('nodes', 'status read_bytes', 'pods'), { b => 'counted 1200', job => 'counted 1200' }, 'are one node';
+    is rows('regions', 'status read_bytes', 'pods')->{a}, 'counted 3000', 'in regions too';
+    like text('pods'), qr/a has the boot id of b/, 'and the report says so';
+};
+
+subtest "two jobs that had mpiexec's port one after the other" => sub {
+    my $rank = sub ($run, $id, $host, $proxy, $start) {
+        return node($run, { job_ranks => 3, host => $host, proxy => $proxy, start => $start }, [$id], @STEADY);
+    };
+    $rank->('port', $_, "n$_", 70, 3 * $_) for 0 .. 2;
+    is rows('nodes', 'status read_bytes', 'port')->{job}, 'counted 3600', 'nodes that overlap in time are one job';
+    $rank->('port', 2, 'n2', 70, 8);
+    is rows('nodes', 'status read_bytes', 'port')->{job}, 'partial 2400', 'one that began after all had ended is left out';
+    like text('port'), qr/n2.2.rec' is left out.*--mixed/, 'and named';
+    is rows('nodes', 'status read_bytes', qw(--mixed port))->{job}, 'counted 3600', 'unless the user knows better';
+
+    $rank->('slow', $_, "n$_", 70, 0) for 0, 1;
+    is rows('nodes', 'status read_bytes', $rank->('slow', 2, 'n1', 70, 8))->{job}, 'counted 3600', 'a late rank of a known proxy is added';
+    is rows('nodes', 'status read_bytes', $rank->('slow', 2, 'n1', 71, 8))->{job}, 'partial 2400', 'and one of a new proxy is not';
+};
+
+subtest 'what a rank may add to its regions' => sub {
+    my $run = regions('total', map { [ [ [ a => $_, $_ + 1 ] ] ] } 0, 1);
+    for my $file (glob "$run/ranks/*/*/*") {
+        save($file, slurp($file) =~ s/("event_definitions":\{)/$1"memctl:::TOTAL_BYTES":{"type":"delta"},/r
+              =~ s/("real_time_nsec")/"memctl:::TOTAL_BYTES":"9",$1/r);
+    }
+    is rows('regions', 'status total_bytes', $run)->{a}, 'counted 5000', 'TOTAL_BYTES in PAPI_EVENTS';
+
+    my $file = regions('python', [ [ [ a => 0, 1 ] ] ]) . '/ranks/0/papi_hl_output/rank_000000.json';
+    save($file, slurp($file) =~ s/\s*"papi_version":"[^"]*",/q{ } x (17 << 20)/er);
+    is rows('regions', 'status read_bytes', 'python')->{a}, 'counted 1000', "a file as large as the Python module's of 50,000 calls";
 };
 
 subtest 'a rank without its regions' => sub {

@@ -110,6 +110,9 @@ subtest 'a total is exact, or a lower bound, or refused' => sub {
     refuses 'runs before and after',    qr/different runs, since both are rank 0/, map { ranks($_, \@PLAIN, 0, [$turn]) } qw(before after);
     ranks("runs/run-$_/papi_hl_output", \@PLAIN, 100_003 * $_, [$turn]) for 1 .. 3;
     refuses 'a folder of runs', qr/may be of different runs/, 'runs';
+    ranks("each/$_/papi_hl_output", \@PLAIN, $_, [$turn]) for 0, 1;
+    refuses 'a folder for each rank', qr/may be of one node.*--mixed/, 'each';
+    is_deeply regions('read_bytes', qw(--mixed each)), { a => [2048] }, 'unless each is a node';
 
     is_deeply regions('status', save('zen/rank_731905.json', $text =~ s/Xeon/AMD EPYC 7763 64-Core Processor/r)),
       { a => ['estimated'] }, 'counts that may be estimates';

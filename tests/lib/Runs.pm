@@ -40,7 +40,7 @@ sub _values ($socket, $seconds, $read, $written) {
 }
 
 # Returns the lines of `stat --json` for a node. Its keys are:
-#   host, start (seconds after some moment), seconds, command, controller, error
+#   host, boot, start (seconds after some moment), seconds, command, controller, error
 #   job, job_ranks, ranks, local_ranks, expected_ranks, other_cpu_share, exit_status
 #   bytes      [read, written]; or none, if it was not counted
 #   sockets    a list of such pairs, in place of bytes
@@ -66,7 +66,7 @@ sub node_records (%node) {
       _values('null', $seconds, @bytes[ 0, 1 ]);
     my $rest = sprintf '%s,"controller":"%s","command":%s,"exit_status":%d,"error":%s%s', $origin,
       $node{controller} // 'Skylake-SP', $JSON->encode($node{command} // ['./app']), $node{exit_status} // 0,
-      $JSON->encode($node{error}), $members->(qw(job_ranks ranks local_ranks expected_ranks other_cpu_share));
+      $JSON->encode($node{error}), $members->(qw(boot job_ranks ranks local_ranks expected_ranks other_cpu_share));
     return $text . sprintf $layout, 'total', $seconds, $seconds, $values, $rest;
 }
 

@@ -53,7 +53,7 @@ start_slurm() {
 	echo 'PartitionName=all Nodes=ALL Default=YES State=UP' >>$SLURM_CONF
 	munged --force && slurmctld-wlm -c || return
 	for node in "$@"; do
-		unshare --uts sh -c "hostname $node && slurmd-wlm -N $node -d $LAUNCHERS/usr/sbin/slurmstepd-wlm" || return
+		on-host "$node" slurmd-wlm -N "$node" -d "$LAUNCHERS/usr/sbin/slurmstepd-wlm" || return
 	done
 	timeout 120 sh -c "until test \"\$(sinfo -h -t idle -o %D)\" = $#; do sleep 1; done"
 }

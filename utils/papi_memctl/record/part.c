@@ -5,7 +5,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/sysfs.h"
 #include "common/files.h"
 #include "record/broker.h"
 #include "record/functions.h"
@@ -81,14 +80,13 @@ static json_t *shortened_command(const struct recorder *recorder)
 static void put_run(json_t *header, const struct recorder *recorder)
 {
     const struct launch *launch = this_launch();
-    char boot[64] = "";
 
-    memctl_sysfs_read(boot, sizeof(boot), "/proc/sys/kernel/random/boot_id");
     put_text(header, "run", basename(run_folder));
     put_text(header, "launcher", launch->launcher);
+    put(header, "proxy", known(launch->proxy));
     put(header, "command", shortened_command(recorder));
     put_text(header, "host", host_name());
-    put_text(header, "boot", boot);
+    put_text(header, "boot", boot_id());
     put_text(header, "start", recorder->start);
     put(header, "clock_ns", json_integer(nanoseconds(recorder->started_at)));
     put(header, "job_ranks", known(launch->job_ranks));

@@ -5,6 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/sysfs.h"
+
 enum {
     MOST_CHOICES = 4,
     MOST_ANCESTORS = 64,
@@ -201,14 +203,16 @@ static void name_job(struct launch *launch, const struct launcher *launcher, boo
     uint64_t hash =
         hash_text(UINT64_C(0xcbf29ce484222325) + (uint64_t)launch->job_ranks, launcher->name);
     const long proxy = strcmp(launcher->name, "mpich") == 0 ? find_hydra_proxy(&hash) : 0;
-    const bool has_id = hash_variables(&hash, launcher->job) || proxy;
+    const bool has_id = hash_variables(&hash, launcher->job);
     MEMCTL_TEXT(number, 32);
 
     launch->on_node = hash + (uint64_t)proxy;
     /* On a single node, the proxy tells apart even jobs that had one port. */
     if (launch->node_ranks == launch->job_ranks)
         hash = hash_text(launch->on_node, "");
-    if (!has_id)
+    else if (!has_id)
+        launch->proxy = (int)proxy;
+    if (!has_id && !proxy)
         return;
     if (is_slurm)
         memctl_text_add(&number, "%d.%d", number_of("SLURM_JOB_ID", 0),
@@ -250,6 +254,14 @@ const struct launch *this_launch(void)
     if (launcher)
         read_launcher(&launch, launcher);
     return &launch;
+}
+
+const char *boot_id(void)
+{
+    static char id[64];
+
+    memctl_sysfs_read(id, sizeof(id), "/proc/sys/kernel/random/boot_id");
+    return id;
 }
 
 /* ---- A launcher as the command ---- */

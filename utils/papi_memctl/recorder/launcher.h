@@ -12,6 +12,7 @@ struct launch {
     char job[64];         /* the same on all nodes, and in no other job; "" if that is not known */
     char short_job[64];   /* Slurm's number, or else something that tells this job from others */
     uint64_t on_node;     /* the same in all of the job's ranks on this node */
+    int proxy;            /* the pid of MPICH's on this node, if a later job can have this name */
     int rank;
     int local_rank;
     int job_ranks;
@@ -23,6 +24,9 @@ struct launch {
 
 /* Reads the launcher's variables, once. */
 const struct launch *this_launch(void);
+
+/* Returns what tells this node's running kernel from all others, or "". */
+const char *boot_id(void);
 
 /* Returns a sentence if the command is itself a launcher, or else NULL. */
 const char *launcher_note(const char *command);

@@ -361,3 +361,19 @@ json_t *part_header(const char *path)
     json_decref(header);
     return NULL;
 }
+
+int64_t part_length(const char *path)
+{
+    FILE *file = fopen(path, "re");
+    bool is_too_long = false;
+    int64_t length = 0;
+
+    for (char *line = NULL; file && (line = next_line(file, &is_too_long));) {
+        const int64_t time = strchr("ijxe", *line++) ? take_number(&line, MAX_NS) : UNKNOWN;
+
+        length = time > length ? time : length;
+    }
+    if (file)
+        fclose(file);
+    return length;
+}

@@ -27,6 +27,9 @@ struct part_sums {
 /* Returns a part's first line, or NULL if that is missing, cut off or damaged. */
 json_t *part_header(const char *path);
 
+/* Returns the last time that a part mentions, in nanoseconds from its start. */
+int64_t part_length(const char *path);
+
 /* Adds a part with that header to its node.  A fault in it only makes the node a lower bound. */
 void part_read(struct run *run, struct node *node, const char *path, const json_t *header,
                struct part_sums *sums);

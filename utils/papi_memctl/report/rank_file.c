@@ -11,7 +11,6 @@
 #define NAME_KEY "\"name\":\""
 
 enum {
-    MAX_FILE_MIB = 256,
     MAX_NESTING = 64, /* PAPI itself stops at 10 */
 };
 
@@ -68,9 +67,9 @@ static void escape_names(const char *text, size_t size, FILE *out)
 
 static int read_escaped(FILE *file, size_t size, const char *path, struct json_reader reader)
 {
-    if (size > (size_t)MAX_FILE_MIB << 20)
+    if (size > (size_t)MAX_RANK_FILE_MIB << 20)
         return FAIL(EXIT_BAD_INPUT, "'%s' has over %d MiB, the limit; mark fewer calls as regions",
-                    path, MAX_FILE_MIB);
+                    path, MAX_RANK_FILE_MIB);
 
     char *text = allocate(size + 1);
     char *escaped = NULL;
@@ -82,7 +81,7 @@ static int read_escaped(FILE *file, size_t size, const char *path, struct json_r
     if (ferror(stream) | fclose(stream))
         must(NULL);
     stream = must(fmemopen(escaped, length, "r"));
-    reader.max_mib = MAX_FILE_MIB;
+    reader.max_mib = MAX_RANK_FILE_MIB;
 
     const int status = ferror(file)
                            ? FAIL(EXIT_BAD_INPUT, "cannot read '%s': %s", path, strerror(errno))
@@ -182,6 +181,9 @@ static struct events events_of(const json_t *object, const char *flops)
             strcmp(text_at(definition, "component"), "memctl") == 0)
             take_event(&events, event, is_delta);
     }
+    /* The user's own TOTAL_BYTES has no running total, and the two directions give it anyway. */
+    if (events.end[BYTES_READ] && events.end[BYTES_WRITTEN])
+        events.rise[BYTES_IN_ALL] = NULL;
     return events;
 }
 

@@ -7,6 +7,10 @@
 #include "common/json_file.h"
 #include "report/regions.h"
 
+enum {
+    MAX_RANK_FILE_MIB = 256,
+};
+
 /* Takes the files of one node.  The caller sets the first members, and zeroes the rest. */
 struct rank_reader {
     const char *flops;  /* the event that the user named, or NULL */

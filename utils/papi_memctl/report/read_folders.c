@@ -184,7 +184,16 @@ static int check_job(struct folder_reader *reader)
                     "'%s' and the other files may be of different runs, since no launcher numbered "
                     "them as ranks; name one file, or " MIXED_ADVICE,
                     reader->first_file);
-    return reader->n > 1 ? check_folders(reader) : EXIT_YES;
+    if (reader->n < 2)
+        return EXIT_YES;
+    if (check_folders(reader) != EXIT_YES)
+        return EXIT_BAD_INPUT;
+    if (reader->n == reader->n_files)
+        return FAIL(EXIT_BAD_INPUT,
+                    "'%s' and the other folders hold one rank each, so they may be of one node; if "
+                    "they are the nodes of one job, give --mixed",
+                    reader->all->path);
+    return EXIT_YES;
 }
 
 static int check_events(const struct folder_reader *reader)

@@ -26,28 +26,36 @@ struct recording {
     struct part_head *parts; /* those with a header */
     size_t n_parts;
     json_t *shared;       /* the first part's header */
-    json_t *boots;        /* a host of each */
     struct spans joined;  /* ranks, each as the range from its number to the next */
     struct spans lacking; /* those that left no regions */
+    bool has_containers;  /* some hosts are one node */
     bool has_flops;
     bool has_lost_regions;
 };
 
 /* ---- Headers ---- */
 
+/* Containers have host names of their own, but the kernel's boot id, and its counters. */
 static int compare_nodes(const struct part_head *a, const struct part_head *b)
 {
-    const int order = strcmp(text_at(a->header, "host"), text_at(b->header, "host"));
+    const char *boot = text_at(a->header, "boot");
+    const int order = strcmp(boot, text_at(b->header, "boot"));
 
-    return order != 0 ? order : strcmp(text_at(a->header, "boot"), text_at(b->header, "boot"));
+    return order || *boot ? order : strcmp(text_at(a->header, "host"), text_at(b->header, "host"));
+}
+
+static int compare_starts(const void *a, const void *b)
+{
+    const struct part_head *first = a, *second = b;
+
+    return (first->start > second->start) - (first->start < second->start);
 }
 
 static int compare_parts(const void *a, const void *b)
 {
-    const struct part_head *first = a, *second = b;
-    const int order = compare_nodes(first, second);
+    const int order = compare_nodes(a, b);
 
-    return order != 0 ? order : (first->start > second->start) - (first->start < second->start);
+    return order != 0 ? order : compare_starts(a, b);
 }
 
 /* A part is called HOST.RANK.rec. */
@@ -102,6 +110,50 @@ static int take_header(struct recording *recording, const char *path)
     return EXIT_YES;
 }
 
+static void keep_parts(struct recording *recording, size_t n)
+{
+    while (recording->n_parts > n) {
+        free(recording->parts[--recording->n_parts].path);
+        json_decref(recording->parts[recording->n_parts].header);
+    }
+}
+
+static bool has_earlier_proxy(const struct part_head *parts, const struct part_head *part)
+{
+    for (; parts < part; parts++)
+        if (compare_nodes(parts, part) == 0 &&
+            number_at(parts->header, "proxy") == number_at(part->header, "proxy"))
+            return true;
+    return false;
+}
+
+/*
+ * A job that gets the port of an earlier mpiexec fills the gaps in that one's run.  It can start
+ * only after the earlier has ended, while the nodes of one job run at the same time.
+ */
+static void leave_out_later_job(struct recording *recording)
+{
+    struct part_head *parts = recording->parts;
+    int64_t end = 0;
+
+    if (recording->n_parts < 2 || number_at(recording->shared, "proxy") == 0 ||
+        recording->run->options->is_mixed)
+        return;
+    qsort(parts, recording->n_parts, sizeof(*parts), compare_starts);
+    for (size_t i = 1, n_read = 0; i < recording->n_parts; i++) {
+        for (; n_read < i && end < parts[i].start; n_read++)
+            end = parts[n_read].start + part_length(parts[n_read].path);
+        if (end >= parts[i].start || has_earlier_proxy(parts, &parts[i]))
+            continue;
+        for (size_t later = i; later < recording->n_parts; later++)
+            note(recording->run, "#later job",
+                 "'%s' is left out: it began after the others had ended, so it may be of a later "
+                 "mpiexec with the same port; " MIXED_ADVICE ".",
+                 parts[later].path);
+        keep_parts(recording, i);
+    }
+}
+
 /* ---- Regions ---- */
 
 struct rank_input {
@@ -132,8 +184,10 @@ static bool read_rank(struct recording *recording, struct rank_reader *reader, i
     for (size_t i = 0; i < files.gl_pathc; i++) {
         struct rank_input input = {reader, files.gl_pathv[i]};
         bool is_cut_off = false;
-        const struct json_reader json = {
-            .take = take_rank_object, .context = &input, .is_cut_off = &is_cut_off};
+        const struct json_reader json = {.take = take_rank_object,
+                                         .context = &input,
+                                         .max_mib = MAX_RANK_FILE_MIB,
+                                         .is_cut_off = &is_cut_off};
 
         if (read_objects(input.path, &json) != EXIT_YES || is_cut_off) {
             note(recording->run, "#rank file", "'%s' is %s.", input.path,
@@ -157,7 +211,7 @@ static void note_regions(struct run *run, const struct node *node, const struct 
              "with the launcher, not the launcher with 'record'.",
              node_name(node));
     if (reader->has_cut_call)
-        note(run, "are left out of their regions",
+        note(run, "#cut call",
              "Calls that lie across --from or --to are left out of their regions.");
 }
 
@@ -220,20 +274,13 @@ static void put_sums(struct node *node, const struct part_sums *sums)
         node_mark_partial(node, "some of its ranks are missing");
 }
 
-static void note_shared_kernel(struct recording *recording, const struct node *node)
+static void note_container(struct recording *recording, const struct node *node, const char *host)
 {
-    const char *boot = text_at(node->facts, "boot");
-    const json_t *position = json_object_get(recording->boots, boot);
-    const struct node *other =
-        position ? &recording->run->nodes[json_integer_value(position)] : NULL;
-
-    if (other && other->life.from < node->life.to && node->life.from < other->life.to)
-        note(recording->run, "#boot",
-             "%s has the boot id of %s. If they are containers on one machine, the job counts its "
-             "traffic twice.",
-             node_name(node), node_name(other));
-    if (*boot)
-        put(recording->boots, boot, json_integer(node - recording->run->nodes));
+    if (strcmp(host, text_at(node->facts, "host")) == 0)
+        return;
+    recording->has_containers = true;
+    note(recording->run, "#boot", "%s has the boot id of %s, so they are one node.", host,
+         node_name(node));
 }
 
 static void read_node(struct recording *recording, const struct part_head *first,
@@ -251,13 +298,13 @@ static void read_node(struct recording *recording, const struct part_head *first
     for (const struct part_head *part = first; part <= last; part++) {
         overlaps |= part->start < node->covered;
         part_read(run, node, part->path, part->header, &sums);
+        note_container(recording, node, text_at(part->header, "host"));
     }
     /* Each recorder saw the other's ranks as strangers, and sampled only its own. */
     sums.busy_seconds = overlaps ? NAN : sums.busy_seconds;
     put_sums(node, &sums);
     attribution_end_node(&run->attribution, sums.has_sampler && !sums.lacks_samples && !overlaps);
     read_regions(recording, node, first, last, &sums);
-    note_shared_kernel(recording, node);
     free(sums.ranks);
 }
 
@@ -332,7 +379,7 @@ static void check_ranks(struct recording *recording)
 
 int read_recording(struct run *run, const char *folder)
 {
-    struct recording recording = {.run = run, .boots = json_object()};
+    struct recording recording = {.run = run};
     int status = EXIT_YES;
     glob_t files;
 
@@ -342,20 +389,19 @@ int read_recording(struct run *run, const char *folder)
         status = take_header(&recording, files.gl_pathv[i]);
     globfree(&files);
     if (status == EXIT_YES) {
+        leave_out_later_job(&recording);
         read_nodes(&recording);
-        add_missing_nodes(&recording);
+        /* The launcher may have taken containers for nodes.  The ranks show what is missing. */
+        if (!recording.has_containers)
+            add_missing_nodes(&recording);
         check_ranks(&recording);
     }
     if (status == EXIT_YES && run->options->flops && !recording.has_flops)
         status = FAIL(EXIT_BAD_INPUT, "'%s' has no count of '%s'; add it to PAPI_EVENTS", folder,
                       run->options->flops);
-    for (size_t i = 0; i < recording.n_parts; i++) {
-        free(recording.parts[i].path);
-        json_decref(recording.parts[i].header);
-    }
+    keep_parts(&recording, 0);
     free(recording.parts);
     json_decref(recording.shared);
-    json_decref(recording.boots);
     spans_free(&recording.joined);
     spans_free(&recording.lacking);
     return status;

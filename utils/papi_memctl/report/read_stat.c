@@ -309,28 +309,55 @@ static int check_times(const struct run *run)
         (double)(late->life.from - early->life.to) / 1e9);
 }
 
-/* A launcher's id is enough.  Without one, the nodes must have run one command at one time. */
+/* Containers have host names of their own, but the kernel's boot id, and its counters. */
+static int check_kernels(const struct run *run)
+{
+    json_t *files = json_object();
+    int status = EXIT_YES;
+
+    for (size_t i = 0; i < run->n_nodes && status == EXIT_YES; i++) {
+        const struct node *node = &run->nodes[i];
+        const char *boot = text_at(node->facts, "boot");
+
+        if (!*boot || !is_counted(&node->whole.total))
+            continue;
+        if (json_object_get(files, boot))
+            status = FAIL(EXIT_BAD_INPUT,
+                          "'%s' has the boot id of '%s', so both counted one node; use 'record'",
+                          node->file, text_at(files, boot));
+        put_text(files, boot, node->file);
+    }
+    json_decref(files);
+    return status;
+}
+
+/*
+ * Without a launcher's id, the nodes must have run one command at one time.  MPICH's id is a port,
+ * which a later job can have, so its nodes must have run at one time too.
+ */
 static int check_job(struct run *run)
 {
     size_t n_read = 0, n_with_job = 0, n_dated = 0;
+    bool has_port = false;
 
     for (size_t i = 0; i < run->n_nodes; i++) {
+        const char *job = text_at(run->nodes[i].facts, "job");
+
         n_read += json_object_get(run->nodes[i].facts, "last_start") != NULL;
-        n_with_job += *text_at(run->nodes[i].facts, "job") != '\0';
+        n_with_job += *job != '\0';
+        has_port |= memctl_after(job, "mpich-") != NULL;
         n_dated += *text_at(run->nodes[i].facts, "start") != '\0';
     }
     run->has_no_sum = n_read > 1 && n_dated < n_read;
     if (run->has_no_sum)
         note(run, "#no sum",
              "Records without a host and a start are not added up; " MIXED_ADVICE ".");
-    if (check_fact(run, "job", "job") != EXIT_YES)
+    if (check_fact(run, "job", "job") != EXIT_YES || check_kernels(run) != EXIT_YES)
         return EXIT_BAD_INPUT;
-    if (n_with_job == n_read)
-        return EXIT_YES;
-    if (check_fact(run, "controller", "machine") != EXIT_YES ||
-        check_fact(run, "command", "job") != EXIT_YES)
+    if (n_with_job < n_read && (check_fact(run, "controller", "machine") != EXIT_YES ||
+                                check_fact(run, "command", "job") != EXIT_YES))
         return EXIT_BAD_INPUT;
-    return check_times(run);
+    return n_with_job < n_read || has_port ? check_times(run) : EXIT_YES;
 }
 
 /* A node that left no file shows only in the launcher's number of ranks. */

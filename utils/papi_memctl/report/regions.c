@@ -151,6 +151,9 @@ static void settle(struct region *region, const struct traffic *marks, bool are_
         const struct traffic traffic = traffic_of_origins(region, marks->peak, are_origins_nodes);
 
         traffic_append(&region->traffic, &traffic);
+        /* Calls that name no parent may still lie inside each other. */
+        if (!region->traffic.is_partial)
+            region->longest_seconds = fmin(region->longest_seconds, traffic.seconds);
         region->traffic.is_partial |= marks->is_partial;
         region->traffic.is_estimated |= marks->is_estimated;
     }

@@ -211,8 +211,8 @@ void node_mark_cut_off(struct run *run, struct node *node, const char *path, con
     MEMCTL_TEXT(reason, TEXT_SIZE);
 
     memctl_text_add(&reason, "its file %s", fault);
+    node->is_noted |= !*text_at(node->facts, "error");
     node_mark_partial(node, reason.data);
-    node->is_noted = true;
     note(run, "#cut off", "'%s' %s.", path, fault);
 }
 
@@ -221,12 +221,6 @@ void node_mark_cut_off(struct run *run, struct node *node, const char *path, con
 void note(struct run *run, const char *topic, const char *format, ...)
 {
     json_t *known = json_object_get(run->notes, topic);
-
-    if (known) {
-        put(known, "others", json_real(number_at(known, "others") + 1));
-        return;
-    }
-
     MEMCTL_TEXT(sentence, TEXT_SIZE);
     va_list arguments;
 
@@ -235,7 +229,14 @@ void note(struct run *run, const char *topic, const char *format, ...)
     va_end(arguments);
     if (!run->notes)
         run->notes = json_object();
-    put(run->notes, topic, json_pack("{s:o}", "sentence", text_value(sentence.data)));
+
+    json_t *text = text_value(sentence.data);
+
+    if (!known)
+        put(run->notes, topic, json_pack("{s:O}", "sentence", text));
+    else if (!json_equal(text, json_object_get(known, "sentence")))
+        put(known, "others", json_real(number_at(known, "others") + 1));
+    json_decref(text);
 }
 
 void note_ranks(struct run *run, struct spans *ranks, const char *what)
@@ -263,8 +264,7 @@ json_t *run_notes(const struct run *run)
         MEMCTL_TEXT(sentence, TEXT_SIZE);
 
         memctl_text_add(&sentence, "%s", text_at(entry, "sentence"));
-        /* A sentence that is its own topic is about nothing in particular. */
-        if (number_at(entry, "others") > 0 && !strstr(sentence.data, topic))
+        if (number_at(entry, "others") > 0)
             memctl_text_add(&sentence, " Likewise for %.0f more.", number_at(entry, "others"));
         json_array_append_new(list, text_value(sentence.data));
     }
@@ -279,9 +279,10 @@ void node_note_facts(struct run *run, const struct node *node)
     const json_t *text = NULL;
     struct traffic_name name;
 
-    /* A row has room for the cause, and the remedy follows a semicolon. */
-    if (*error && (strchr(error, ';') || !node->is_noted))
-        note(run, strchr(error, ';') ? "#remedy" : "#error", "On %s: %s.", node_name(node), error);
+    /* A node that could not count has a remedy to show, which the others must not hide. */
+    if (*error && !node->is_noted)
+        note(run, is_counted(&node->whole.total) ? "#error" : "#not counted", "On %s: %s.",
+             node_name(node), error);
     if (status > 0)
         note(run, "#status", "The command exited with %.0f on %s.", status, node_name(node));
     json_object_foreach (json_object_get(node->facts, "unconfirmed"), event, text)

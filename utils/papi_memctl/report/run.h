@@ -54,7 +54,7 @@ struct node {
     double timed_seconds, near_seconds; /* of intervals with a peak, and of those near it */
     int64_t series_start;
     struct series series;
-    bool is_noted; /* a note says that it was cut off */
+    bool is_noted; /* its error is that it was cut off, which a note says */
 };
 
 struct run {
@@ -107,7 +107,7 @@ void node_mark_cut_off(struct run *run, struct node *node, const char *path, con
 /* Notes what the facts say about the command's status, and about what the bytes leave out. */
 void node_note_facts(struct run *run, const struct node *node);
 
-/* Adds a sentence to the notes, unless they have one on the topic; then they count the others. */
+/* Adds a sentence to the notes, unless they have one on the topic; they count other ones. */
 void note(struct run *run, const char *topic, const char *format, ...) MEMCTL_PRINTF(3, 4);
 
 /* Notes something of ranks, which are given as ranges: "Ranks 2, 5-7 " and then `what`. */

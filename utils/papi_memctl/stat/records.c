@@ -159,6 +159,7 @@ static void print_totals(struct recorder *recorder)
     const double seconds = recorder->is_counting ? table->seconds.number : recorder->seconds;
     json_t *record = record_of(recorder, table->n_runs > 0 ? "summary" : "total", seconds, seconds);
 
+    put_text(record, "boot", boot_id());
     put_text(record, "controller", recorder->core ? memctl_info(recorder->core).title : NULL);
     put(record, "multiplexed",
         json_boolean(recorder->is_counting && recorder->counting.is_multiplexed));
