@@ -3,7 +3,7 @@
 # Real Slurm and Open MPI in a guest. LAUNCHERS is the folder of their unpacked packages.
 
 libraries=$LAUNCHERS/usr/lib/x86_64-linux-gnu
-export PATH=$PATH:$LAUNCHERS/usr/bin:$LAUNCHERS/usr/sbin
+PATH=$PATH:$LAUNCHERS/usr/bin:$LAUNCHERS/usr/sbin:$(realpath "${BASH_SOURCE%/*}")
 export LD_LIBRARY_PATH=$libraries:$libraries/slurm-wlm
 export SLURM_CONF=/etc/slurm/slurm.conf
 
@@ -15,7 +15,7 @@ open_mpi() {
 		exec orterun --allow-run-as-root --oversubscribe "$@"
 }
 
-# start_slurm NODE...: each node is the whole guest under another host name.
+# start_slurm NODE...: each node is the whole guest under another host name and boot id.
 start_slurm() {
 	local node port=17000
 	mkdir -p /etc/slurm /etc/munge /run/munge /var/spool/slurm /var/log/munge /var/lib/munge
