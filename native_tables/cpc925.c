@@ -211,7 +211,7 @@ static const struct memctl_event sources[] = {
 };
 
 #define PER_SOURCE(number)                                                                         \
-    .settings = {{API_EVENT, (number)}}, .subevents = sources, .caveat = "known by name only"
+    .settings = {{API_EVENT, (number)}}, .subevents = sources, .caveat = "only its name is known"
 
 static const struct memctl_event api_events[] = {
     {.name = "API_CYCLES", .description = "Cycles of the processor interface", PER_SOURCE(0x00),

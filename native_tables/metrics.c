@@ -49,8 +49,8 @@
 #define FIRST_QUEUE " (each channel's first queue)"
 
 /* perf's metric for the latency shows that the DRAM clock drives Skylake-SP's queues. */
-#define EVERY_CHANNEL "assumes that the clock of an empty channel runs too"
-#define DRAM_CLOCK "assumes that the DRAM clock drives the queue, and runs on every channel"
+#define EVERY_CHANNEL "it assumes that the clock of an empty channel runs too"
+#define DRAM_CLOCK "it assumes that the DRAM clock drives the queue, and runs on every channel"
 
 #define CLOCK_SHARE(cycles)                                                                        \
     .unit = "%", .scale = 100, .above = {{.sum = {cycles}}},                                       \
