@@ -22,6 +22,7 @@ static const struct example {
     {"00--", "00--", "0011", 1, {1, 2, 4}, "NUMA node 1", "a die that is a node"},
     {"00--", NULL, "0011", 1, {2, 4, 4}, "NUMA node 1", "a socket, with threads off in firmware"},
     {"000-----", NULL, "00001111", 1, {2, 8, 8}, "NUMA node 1", "and a core of the other one"},
+    {"0---", NULL, "0011", 1, {2, 4, 4}, "NUMA node 1", "and half of the other one"},
     {"00--", NULL, "0011", 1, {1, 3, 3}, "NUMA node 1", "a socket, with cores off in firmware"},
     {"00--", NULL, "0011", 1, {0, 0, 0}, "NUMA node 1", "a socket, without CPUID"},
 
@@ -38,6 +39,7 @@ static const struct example {
     {"001-", NULL, "0011", 1, {1, 3, 3}, COUNTED, "nor one CPU, with cores off in firmware"},
     {"0-", NULL, "01", 1, {1, 2, 2}, COUNTED, "nor a cluster on the die"},
     {"00--1111", NULL, "00112233", 2, {2, 4, 4}, COUNTED, "with two threads to a core"},
+    {"00--", NULL, "0011", 2, {2, 4, 4}, COUNTED, "even on a single socket"},
     {"0---1-1-", NULL, "00112233", 2, {2, 4, 4}, COUNTED, "with SMT off"},
     {"0-11", NULL, "0123", 1, {2, 4, 4}, COUNTED, "with threads off in firmware"},
 };

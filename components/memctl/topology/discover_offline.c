@@ -76,10 +76,10 @@ static int count_cores(const struct memctl_machine *machine, size_t *n_cores)
 /*
  * An offline node may be a part of a die that is online, as under Cluster-on-Die.  That is so if
  * the machine has as many cores as those dies, and they lack enough of them.  CPUID also counts the
- * threads that the firmware has turned off, so each core may have just one.
+ * threads that the firmware has turned off, so each core has just one unless more CPUs show it.
  */
 static int check_offline_nodes(struct memctl_machine *machine, const struct offline_nodes *nodes,
-                               size_t room)
+                               size_t room, size_t n_online)
 {
     const size_t all_cores = machine->host.cpus_per_core ? room / machine->host.cpus_per_core : 0;
     size_t n_cores = 0;
@@ -87,7 +87,14 @@ static int check_offline_nodes(struct memctl_machine *machine, const struct offl
 
     if (status != MEMCTL_OK)
         return status;
-    if (n_cores >= all_cores || (machine->n_present != room && machine->n_present != all_cores) ||
+
+    const size_t n_on_online_nodes =
+        machine->n_present - nodes->cpus_with_memory - nodes->cpus_without_memory;
+    const bool has_threads = n_online > n_cores || n_on_online_nodes > all_cores;
+    const bool fits =
+        machine->n_present == all_cores || (has_threads && machine->n_present == room);
+
+    if (n_cores >= all_cores || !fits ||
         nodes->cpus_with_memory > (all_cores - n_cores) * (machine->n_present / all_cores))
         memctl_machine_note_unreachable(machine, "CPU %d and the rest of NUMA node %d are offline",
                                         nodes->first->first_cpu, nodes->first->number);
@@ -109,7 +116,7 @@ int memctl_discover_offline(struct memctl_machine *machine, const struct memctl_
     const struct offline_nodes nodes = find_offline_nodes(numa);
 
     if (nodes.first)
-        return check_offline_nodes(machine, &nodes, room);
+        return check_offline_nodes(machine, &nodes, room, n_online);
     /* The half allows for dies of unequal size. */
     if (size > 0 && machine->n_present > room + size / 2 + nodes.cpus_without_memory)
         memctl_machine_note_unreachable(machine, "all CPUs of a %s are offline",
