@@ -9,9 +9,10 @@
 #define BOX .name = "imc", .label = "memory controller", .top_rate = 255 * 6400
 
 /* Every known programmable channel has four counters, and no PMU over five free-running ones. */
-static const struct memctl_box_type programmable = {BOX, .pmu = "uncore_imc", .counters = 0x0f};
+static const struct memctl_box_type programmable = {BOX, .pmu = "uncore_imc", .counters = 0x0f,
+                                                    .clock_alias = "clockticks"};
 static const struct memctl_box_type client = {BOX, .pmu = "uncore_imc", .counters = 0x1f,
-                                              .read_gap_ms = 1000};
+                                              .wrap_ms = 2500};
 static const struct memctl_box_type free_running = {BOX, .pmu = "uncore_imc_free_running",
                                                     .counters = 0x1f};
 

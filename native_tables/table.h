@@ -166,6 +166,7 @@ struct memctl_box_type {
      */
     uint64_t clocks[MEMCTL_MAX_CLOCKS];
     uint8_t n_clocks;
+    const char *clock_alias; /* in their place, the kernel's name for one, if it has that alias */
 
     bool may_lack_counters; /* some drivers find none where a socket has all its `boxes` */
     bool ignores_aliases;   /* the kernel's aliases count more than memory, or differ by box */

@@ -110,6 +110,8 @@ struct memctl_box {
     uint64_t
         codes[MEMCTL_CHANNEL_ALIASES]; /* the kernel's word 0, by ours; see channel_aliases.h */
     bool is_spare; /* seldom a channel and then reads 0, so it is summed but not listed */
+    bool
+        is_unproven; /* others hid its die's clocks from the probe; changes under the pool's lock */
 };
 
 /* Returns the table that describes the machine. */

@@ -17,6 +17,7 @@ my $STAT    = 'papi_memctl stat --json';
 my $INJECT  = 'sh -c ' . quote(ctl(@TRAFFIC));
 my $DOCTOR  = 'papi_memctl doctor --json';
 my $DEAD    = qr/leave out socket 1, which has memory .*clock runs.*map the registers/;
+my $LATE    = qr/socket 1, which has memory .*clock runs.*map the registers/;
 
 sub totals ($step) { return (records($step->{stderr}))[-1] // { values => [] } }
 
@@ -37,6 +38,16 @@ sub distance ($remote) {
 sub beside_perf ($modifier, $with_fixed, $command) {
     my @terms = ((map { "event=5,umask=$_" } 1 .. 4), $with_fixed ? 'event=0xff' : ());
     return 'perf stat -a -o /dev/null -e ' . join(q{,}, map { "uncore_imc/$_/$modifier" } @terms) . " $command";
+}
+
+# Runs count_traffic so that perf pins the counters while it adds its events, and ends before it starts.
+sub after_perf ($with_fixed) { return beside_perf('D', $with_fixed, 'env END_PARENT=1 %s | cat') }
+
+# Runs the command in a cpuset of one CPU.
+sub confined ($cpu, $command) {
+    return '(cd /sys/fs/cgroup && mount -t cgroup2 none . && cd /sys/fs/cgroup && echo +cpuset >cgroup.subtree_control && '
+      . "mkdir job && echo $cpu >job/cpuset.cpus) && "
+      . "(echo 0 >/sys/fs/cgroup/job/cgroup.procs && [[ \$(nproc) == 1 ]] && $command)";
 }
 
 # Runs the command without root, through a broker.
@@ -71,6 +82,13 @@ subtest 'a dead socket' => sub {
         'while perf has all five counters'        => [ beside_perf(q{}, 1, '%s'), { READS => $DEAD } ],
         'while perf has pinned four'              => [ beside_perf('D', 0, '%s'), { READS => $DEAD } ],
         q{for a broker's client} => [ brokered('%s'), { READS => $DEAD, 'READS:socket=0' => 1000 } ],
+        'after perf has pinned all five' => [ after_perf(1), { READS => $LATE } ],
+        'as the live one does then'      => [ after_perf(1), { 'READS:socket=0' => 1000 } ],
+        'through a broker that started meanwhile' => [
+            beside_perf('D', 1, q{bash -c 'source tests/lib/broker.sh; start main' >&2; })
+              . 'source tests/lib/broker.sh; through main %s; stop main',
+            { READS => $LATE }
+        ],
         stat   => "$STAT $INJECT",
         doctor => $DOCTOR,
         bogus  => with_pmus('cp -r uncore_imc_0 uncore_type_14_0; echo 999 >uncore_type_14_0/type') . $DOCTOR,
@@ -85,6 +103,7 @@ subtest 'a dead socket' => sub {
 subtest 'offline CPUs' => sub {
     my $guest = check(
         'skx', {},
+        'in a cpuset without a CPU that reads' => [ confined(1, '%s'), { READS => 12_000 } ],
         'with half of each socket offline' => [ offline(1, 2) . '%s', { READS => 12_000 } ],
         'with a socket offline, and no NUMA' =>
           [ online(1) . offline(3) . '%s', { READS => qr/all CPUs of a socket/, 'READS:socket=0' => 6000 } ],
@@ -120,8 +139,20 @@ long_subtest 'empty channels, and other users' => sub {
 };
 
 long_subtest 'other dead boxes' => sub {
-    check('gnr', { LINUX => '6.1', UNMAPPED => '0,0xfff' },
-        'without a fixed counter' => [ '%s', { READS => $DEAD, 'READS:socket=0' => 12_000 } ]);
+    check(
+        'gnr', { LINUX => '6.1', UNMAPPED => '0,0xfff' },
+        'without a fixed counter'    => [ '%s', { READS => $DEAD, 'READS:socket=0' => 12_000 } ],
+        'after perf has pinned four' => [ after_perf(0) =~ s/uncore_imc/uncore_type_6/gr, { READS => $LATE } ],
+        'sharing all four with stat' =>
+          [ "$STAT -e READS:socket=0 -e WRITES:socket=0 %s", { 'READS:socket=0' => 12_000 } ],
+    );
+    my $unlisted = check(
+        'unknown', {},
+        alive => "$STAT true",
+        dead  => with_pmus('for each in */events/clockticks; do echo event=0x77 >$each; done') . "$STAT true",
+    );
+    is $unlisted->{alive}{status}, 0, 'an unlisted CPU counts';
+    like $unlisted->{dead}{stderr}, qr/none has a clock that runs/, q{unless the kernel's clockticks stand still};
     check('icx', { DIES => 2, CORES => 1, UNMAPPED => '0,0,0,0xfff' },
         'with a dead die' => [ '%s', { 'READS:socket=1' => qr/a die of socket 1/, 'READS:socket=0' => 16_000 } ]);
     check('spr-hbm', { UNMAPPED => '0,0xffffffff00' },

@@ -3,9 +3,11 @@
  * count_traffic COMMAND... -- EVENT... [-- EVENT...]
  * Counts each group of events as one set while the lab's model carries out the commands, of which
  * a number stands for a sleep of so many seconds.  Prints each event, a tab, and its value or the
- * reason why it was refused.
+ * reason why it was refused.  With END_PARENT set, it ends its parent between the adds and the
+ * start, so that a perf that runs it has the counters only during its first use of memctl.
  */
 #include <ctype.h>
+#include <signal.h>
 #include <unistd.h>
 
 #include "eventset.h"
@@ -24,6 +26,15 @@ static int length_of_group(char *const *words)
     return n;
 }
 
+static void end_parent(void)
+{
+    const pid_t parent = getppid();
+
+    kill(parent, SIGKILL);
+    while (getppid() == parent)
+        usleep(1000);
+}
+
 static void count(char *const *commands, char *const *events)
 {
     const int set = eventset_new();
@@ -38,7 +49,13 @@ static void count(char *const *commands, char *const *events)
             printf("%s\t%s\n", events[i], papi_memctl_last_error());
     if (n_added == 0)
         return;
-    EVENTSET_MUST(PAPI_start(set));
+    if (getenv("END_PARENT"))
+        end_parent();
+    if (PAPI_start(set) != PAPI_OK) {
+        for (int i = 0; i < n_added; i++)
+            printf("%s\t%s\n", added[i], papi_memctl_last_error());
+        return;
+    }
     for (int i = 0; i < length_of_group(commands); i++)
         if (isdigit((unsigned char)commands[i][0]))
             sleep((unsigned int)strtoul(commands[i], NULL, 10));

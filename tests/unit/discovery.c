@@ -283,6 +283,7 @@ static void check_other_aliases(void)
     discover_intel(UNKNOWN);
     expect_boxes("0/0=imc@0", "a PMU without a number is channel 0");
     expect_event("READ_BYTES", "READ_BYTES 64:0x1", "the older clients' aliases are known");
+    tap_ok(machine.kinds[0].type->wrap_ms > 0, "and their counters are watched for wraps");
 
     start("0", NULL);
     tree_pmus("uncore_imc_free_running", 0, 1, "0", FILES(FORMATS, CLIENT_FREE));

@@ -34,7 +34,7 @@ static bool has_box(const struct memctl_machine *machine, const struct memctl_bo
 bool inventory_has_grown(const struct memctl_machine *earlier, const struct memctl_machine *later)
 {
     for (size_t i = 0; i < later->n_boxes; i++)
-        if (!has_box(earlier, &later->boxes[i]))
+        if (!later->boxes[i].is_unproven && !has_box(earlier, &later->boxes[i]))
             return true;
     return false;
 }

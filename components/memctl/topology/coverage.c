@@ -29,9 +29,10 @@ static int check_memory(const struct memctl_machine *machine, struct memctl_loca
                 memctl_machine_has(machine, (int)kind, memory.socket, MEMCTL_ANY) ? "a die of "
                                                                                   : "",
                 memory.socket, type->label,
-                type->n_clocks > 0 ? "opens and whose clock runs; see in 'sudo dmesg' whether the "
-                                     "driver failed to map the registers"
-                                   : "the kernel can count; boot with all CPUs online");
+                type->n_clocks > 0 || type->clock_alias
+                    ? "opens and whose clock runs; see in 'sudo dmesg' whether the "
+                      "driver failed to map the registers"
+                    : "the kernel can count; boot with all CPUs online");
     }
     return MEMCTL_OK;
 }

@@ -12,7 +12,7 @@ struct memctl_cpu {
     int die;
 };
 
-/* Never changes once it is open, so threads share it without a lock. */
+/* Never changes once it is open, but for `is_unproven`, so threads share it without a lock. */
 struct memctl_machine {
     const struct memctl_controller *controller;
     struct memctl_host host;

@@ -293,6 +293,15 @@ static int start(struct memctl_group *group)
     return status == MEMCTL_CONFLICT ? explain_conflict(group) : status;
 }
 
+static int open_new(struct memctl_group *group)
+{
+    const int status = memctl_perf_prove(group);
+
+    if (status == MEMCTL_CONFLICT)
+        return explain_conflict(group);
+    return status == MEMCTL_OK ? memctl_perf_open_group(group) : status;
+}
+
 static int acquire(struct memctl_group **groups, size_t n, size_t *culprit)
 {
     struct memctl_group *group = groups[0];
@@ -303,7 +312,7 @@ static int acquire(struct memctl_group **groups, size_t n, size_t *culprit)
     *culprit = 0;
     if (status != MEMCTL_OK)
         return status;
-    status = is_listed ? join(group) : memctl_perf_open_group(group);
+    status = is_listed ? join(group) : open_new(group);
     if (status == MEMCTL_OK && is_listed)
         MEMCTL_TRACE("joined another process's group on %s of socket %d", group->box->pmu,
                      group->box->at.socket);

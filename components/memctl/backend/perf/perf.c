@@ -29,9 +29,11 @@ static int open_group(struct memctl_group *group, int (*start)(struct memctl_gro
 
 static int acquire(struct memctl_group **groups, size_t n, size_t *culprit)
 {
+    const int status = memctl_perf_prove(groups[0]);
+
     (void)n;
     *culprit = 0;
-    return open_group(groups[0], memctl_perf_start);
+    return status == MEMCTL_OK ? open_group(groups[0], memctl_perf_start) : status;
 }
 
 static bool park(struct memctl_group *group)

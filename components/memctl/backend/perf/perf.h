@@ -35,6 +35,12 @@ int memctl_perf_open(const struct memctl_machine *machine, const struct memctl_b
 /* Gives the group a zeroed handle of this size, without descriptors. */
 int memctl_perf_add_handle(struct memctl_group *group, size_t size);
 
+/*
+ * Comes before a new group is opened, and finishes the probe of a die that is unproven.  Joining a
+ * group needs no proof, since its opener had one.  MEMCTL_CONFLICT if the clocks are still hidden.
+ */
+int memctl_perf_prove(const struct memctl_group *group);
+
 /* Opens the group's counters, disabled.  After a failure the handle must still be closed. */
 int memctl_perf_open_group(struct memctl_group *group);
 

@@ -70,12 +70,13 @@ static int drop_absent_boxes(struct memctl_machine *machine)
 /* ---- Dies that are dead ---- */
 
 enum clock_state {
+    CLOCK_NONE,   /* the table or the driver has none, so the box is taken to be alive */
     CLOCK_UNSEEN, /* others hold every counter that could show it */
     CLOCK_STILL,
     CLOCK_RUNS,
 };
 
-/* Counts a clock for as long as two system calls take.  Sets `*state` if it got a counter. */
+/* Counts a clock for as long as two system calls take.  Adds what it saw to `*state`. */
 static int watch_clock(const struct memctl_machine *machine, const struct memctl_box *box,
                        uint64_t config, bool is_pinned, enum clock_state *state)
 {
@@ -93,6 +94,8 @@ static int watch_clock(const struct memctl_machine *machine, const struct memctl
         status = MEMCTL_FAIL_ERRNO(errno, "cannot count the clock of %s", box->pmu);
     else if (reading.running_ns > 0)
         *state = reading.count > 0 ? CLOCK_RUNS : CLOCK_STILL;
+    else if (*state == CLOCK_NONE)
+        *state = CLOCK_UNSEEN;
     close(fd);
     return status;
 }
@@ -101,14 +104,18 @@ static int watch_clock(const struct memctl_machine *machine, const struct memctl
 static int watch_box(const struct memctl_machine *machine, const struct memctl_box *box,
                      enum clock_state *state)
 {
-    const struct memctl_box_type *type = machine->kinds[box->kind].type;
+    const struct memctl_kind *kind = &machine->kinds[box->kind];
+    const struct memctl_pmu_alias *alias =
+        kind->type->clock_alias ? memctl_alias_find(kind, kind->type->clock_alias) : NULL;
+    const uint64_t *clocks = alias ? alias->words : kind->type->clocks;
+    const size_t n_clocks = alias ? 1 : kind->type->n_clocks;
     int status = MEMCTL_OK;
 
-    *state = CLOCK_UNSEEN;
-    for (size_t i = 0; i < type->n_clocks && status == MEMCTL_OK && *state != CLOCK_RUNS; i++)
-        status = watch_clock(machine, box, type->clocks[i], false, state);
-    for (size_t i = 0; i < type->n_clocks && status == MEMCTL_OK && *state == CLOCK_UNSEEN; i++)
-        status = watch_clock(machine, box, type->clocks[i], true, state);
+    *state = CLOCK_NONE;
+    for (size_t i = 0; i < n_clocks && status == MEMCTL_OK && *state != CLOCK_RUNS; i++)
+        status = watch_clock(machine, box, clocks[i], false, state);
+    for (size_t i = 0; i < n_clocks && status == MEMCTL_OK && *state == CLOCK_UNSEEN; i++)
+        status = watch_clock(machine, box, clocks[i], true, state);
     return status;
 }
 
@@ -126,19 +133,49 @@ static bool is_first_of_die(const struct memctl_machine *machine, const struct m
     return first == box;
 }
 
-/* The clock of an empty channel may stand still too, so a die is dead only if all of them do. */
-static int watch_die(const struct memctl_machine *machine, const struct memctl_box *first,
-                     bool *is_dead)
+/*
+ * The clock of an empty channel may stand still too, so a die is dead only if all of them do.  It
+ * is unproven if none runs and some are unseen.
+ */
+static int watch_die(const struct memctl_machine *machine, const struct memctl_box *member,
+                     enum clock_state *die)
 {
-    const struct memctl_box *end = machine->boxes + machine->n_boxes;
-    enum clock_state state = CLOCK_STILL;
-    int status = MEMCTL_OK;
+    struct memctl_box *const end = machine->boxes + machine->n_boxes;
 
-    for (const struct memctl_box *box = first; box < end && state == CLOCK_STILL; box++)
-        if (status == MEMCTL_OK && are_of_one_die(box, first))
-            status = watch_box(machine, box, &state);
-    *is_dead = status == MEMCTL_OK && state == CLOCK_STILL;
-    return status;
+    *die = CLOCK_STILL;
+    for (const struct memctl_box *box = machine->boxes; box < end && *die != CLOCK_RUNS; box++) {
+        enum clock_state state = CLOCK_STILL;
+        const int status =
+            are_of_one_die(box, member) ? watch_box(machine, box, &state) : MEMCTL_OK;
+
+        if (status != MEMCTL_OK)
+            return status;
+        if (state != CLOCK_STILL)
+            *die = state == CLOCK_UNSEEN ? CLOCK_UNSEEN : CLOCK_RUNS;
+    }
+    for (struct memctl_box *box = machine->boxes; box < end; box++)
+        if (are_of_one_die(box, member))
+            box->is_unproven = *die != CLOCK_RUNS;
+    return MEMCTL_OK;
+}
+
+int memctl_perf_prove(const struct memctl_group *group)
+{
+    const struct memctl_box *box = group->box;
+    enum clock_state die = CLOCK_RUNS;
+    const int status = box->is_unproven ? watch_die(group->backend->machine, box, &die) : MEMCTL_OK;
+
+    if (status != MEMCTL_OK || die == CLOCK_RUNS)
+        return status;
+    if (die == CLOCK_UNSEEN)
+        return MEMCTL_FAIL(MEMCTL_CONFLICT,
+                           "on socket %d, another process has pinned the counters; wait for it to "
+                           "stop",
+                           box->at.socket);
+    return MEMCTL_FAIL(MEMCTL_UNSUPPORTED,
+                       "cannot count a die of socket %d, which has memory but no %s whose clock "
+                       "runs; see in 'sudo dmesg' whether the driver failed to map the registers",
+                       box->at.socket, memctl_type_of(group)->label);
 }
 
 static void drop_die(struct memctl_machine *machine, struct memctl_box first)
@@ -157,11 +194,11 @@ static int drop_dead_dies(struct memctl_machine *machine)
 
     for (size_t i = 0; i < machine->n_boxes && status == MEMCTL_OK;) {
         const struct memctl_box *box = &machine->boxes[i];
-        bool is_dead = false;
+        enum clock_state die = CLOCK_RUNS;
 
         if (is_first_of_die(machine, box) && memctl_box_is_needed(machine, box))
-            status = watch_die(machine, box, &is_dead);
-        if (is_dead)
+            status = watch_die(machine, box, &die);
+        if (status == MEMCTL_OK && die == CLOCK_STILL)
             drop_die(machine, *box);
         else
             i++;
