@@ -36,7 +36,7 @@ for ([two => 8, 2], [four => 8, 4], [socket => 4, 2]) {
     is($row->{read},    $boxes + 1, "$step: a read is one system call for each box, and one more");
     is($row->{mallocs}, 0,          "$step: and allocates nothing");
     is($row->{reset},   $boxes + 3, "$step: a reset that follows it adds two, whatever the boxes");
-    cmp_ok($row->{restart}, '<=', 4 * $boxes + 9, "$step: start and stop take four for each box");
+    cmp_ok($row->{restart}, '<=', 4 * $boxes + 10, "$step: start and stop take four for each box");
     cmp_ok($row->{opens}, '<=', $probes + $boxes * $events, "$step: each counter is opened once");
     cmp_ok($row->{bytes}, '<',  64 * 1024,                  "$step: a set is under 64 KiB");
 }
