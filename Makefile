@@ -2,14 +2,12 @@
 # memctl. `make help` lists the targets; everything is written under build/.
 #
 # Sources, tests and package lists are found by wildcard, and every mk/*.mk is included.
+# So is tests/rules.mk, which says how tests are built.
 # A fragment may append to:
 #
-#   TEST_DEPS          targets to build before any .t test runs
-#   EXTRA_TESTS        further TAP programs for prove (built first, if they have a rule)
-#   PROVE_ARGS         further arguments for prove
-#   CFLAGS_<source>    flags to compile and lint one file: CFLAGS_tests/programs/x.c += -fopenmp
-#   LDLIBS_<program>   flags to link one program: LDLIBS_build/tests/programs/x += -fopenmp
-#   OWN_RULES          sources that mk/programs.mk must leave to the fragment
+#   CFLAGS_<source>    flags to compile and lint one file: CFLAGS_docs/examples/x.c += -fopenmp
+#   LDLIBS_<program>   flags to link one program: LDLIBS_build/examples/x += -fopenmp
+#   SOURCES_<source>   further sources of the program whose main file this is
 #   LINT_FLAGS         include paths and definitions that clang-tidy needs for every file
 #   LINT_DEPS          targets to build before linting, such as generated headers
 #   INSTALL_DATA       SOURCE:DEST pairs for `make install`, with DEST relative to PREFIX
@@ -55,7 +53,7 @@ all: ## Build PAPI with memctl, and the utilities, in build/prefix (PAPI_SRC, PA
 
 # The first define what fragments call; the last read what fragments append to.
 first_fragments := mk/papi.mk mk/core.mk
-last_fragments := mk/programs.mk mk/test.mk mk/lint.mk mk/release.mk
+last_fragments := mk/programs.mk tests/rules.mk mk/lint.mk mk/release.mk
 include $(first_fragments)
 include $(filter-out $(first_fragments) $(last_fragments),$(sort $(wildcard mk/*.mk)))
 include $(last_fragments)
@@ -64,5 +62,5 @@ clean: ## Remove build/
 	rm -rf $(BUILD)
 
 help: ## List the targets
-	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile mk/*.mk | \
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(filter-out %.d,$(MAKEFILE_LIST)) | \
 	    awk -F'\t' '{ printf "make %-16s %s\n", $$1, $$2 }'

@@ -15,4 +15,3 @@ $(MPI_EXAMPLES): $(BUILD)/%: docs/%.c $(PAPI_HEADERS) | $(PAPI)
 
 .PHONY: mpi-examples
 mpi-examples: $(MPI_EXAMPLES) ## Build docs/examples/mpi_*.c into build/examples (MPICC=mpicc.mpich)
-TEST_DEPS += $(MPI_EXAMPLES)

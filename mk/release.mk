@@ -13,6 +13,8 @@ INSTALL_DATA += \
     $(foreach script,$(wildcard utils/*/*.bash), \
         $(script):share/bash-completion/completions/$(basename $(notdir $(script)))) \
     $(call into,lib/systemd/system,utils/*/*.socket utils/*/*.service) \
+    utils/papi_memctld/papi-memctl.sysusers:lib/sysusers.d/papi-memctl.conf \
+    utils/papi_memctld/papi-memctl.preset:lib/systemd/system-preset/90-papi-memctl.preset \
     packaging/modulefile:share/modulefiles/papi-memctl/$(VERSION) \
     $(call into,$(docdir),LICENSE README.md README.components CHANGELOG.md) \
     $(foreach page,$(filter-out docs/man/%,$(call find_files,docs,*)),$(page):$(docdir)/$(page)) \

@@ -14,7 +14,7 @@ our @EXPORT_OK = qw(counting check_counts);
 # A set is {EVENT => VALUE}, or {EVENT => qr/REASON/} for an event that must be refused.
 # Returns the shell command that counts each set in turn while the model carries out the commands.
 sub counting ($commands, @sets) {
-    return quote('build/tests/programs/count_traffic',
+    return quote('build/tests/controllers/count_traffic',
         @{$commands}, map { ('--', sort keys %{$_}) } @sets);
 }
 

@@ -4,7 +4,7 @@
 # which its socket, log and process id are kept in /tmp.
 
 daemon=$PWD/build/prefix/sbin/papi_memctld
-export counts=$PWD/build/tests/programs/broker_counts
+export counts=$PWD/build/tests/broker/broker_counts
 
 # eventually COMMAND...: tries for a minute.
 eventually() {

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define DATA "tests/data/mbox-events.tsv"
+#define DATA "tests/lib/mbox-events.tsv"
 
 const char *const model_register_names[MODEL_REGISTERS] = {"DSP", "ISS", "MAP", "THR",
                                                            "PGT", "PLD", "FVC", "FILTER"};

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /*
- * What an M-box can count, by brute force over tests/data/mbox-events.tsv.  It shares no code and
+ * What an M-box can count, by brute force over tests/lib/mbox-events.tsv.  It shares no code and
  * no table with the component, whose allocator it judges.  Programs run from the checkout's top.
  */
 #ifndef TESTS_MBOX_MODEL_H
