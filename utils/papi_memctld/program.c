@@ -142,7 +142,7 @@ static void emit_row(struct text *text, const struct program_row *row, size_t in
 }
 
 /* Emits the rows of the CPU that reads row `first`, from that one on. */
-static void emit_cpu(struct text *text, struct program_row *rows, size_t first)
+static void emit_cpu(struct text *text, struct program_row *rows, size_t first, size_t n)
 {
     const size_t jump = text->n;
     uint64_t clock_id = 0;
@@ -153,7 +153,7 @@ static void emit_cpu(struct text *text, struct program_row *rows, size_t first)
     emit(text, BPF_JMP | BPF_JNE, RESULT, 0, 0, rows[first].cpu);
     emit_read(text, clock);
     emit_copy(text, TIME, RESULT);
-    for (size_t i = first; i < text->program->n_rows; i++)
+    for (size_t i = first; i < n; i++)
         if (rows[i].n_counters > 0 && rows[i].cpu == rows[first].cpu) {
             emit_row(text, &rows[i], i);
             rows[i].clock_id = clock_id;
@@ -168,11 +168,13 @@ static void emit_cpu(struct text *text, struct program_row *rows, size_t first)
  */
 static void compose(struct text *text, struct program_row *rows)
 {
+    const size_t n = text->program->n_rows;
+
     emit_password_check(text);
     emit(text, BPF_JMP | BPF_CALL, 0, 0, 0, BPF_FUNC_get_smp_processor_id);
-    for (size_t i = 0; i < text->program->n_rows; i++)
+    for (size_t i = 0; i < n; i++)
         if (rows[i].n_counters > 0 && rows[i].clock_id == 0 && !text->error)
-            emit_cpu(text, rows, i);
+            emit_cpu(text, rows, i, n);
     emit_return(text, MEMCTL_BPF_DONE);
 }
 
