@@ -52,9 +52,10 @@ static void prepare(void)
     request.action = MEMCTL_ACTION_LEASE;
     request.n_rows = 2;
     for (int socket = 0; socket < 2; socket++) {
+        const long cpu = socket * sysconf(_SC_NPROCESSORS_CONF) / 2;
         int die = 0;
 
-        memctl_sysfs_int(&die, "/sys/devices/system/cpu/cpu%d/topology/die_id", 2 * socket);
+        memctl_sysfs_int(&die, "/sys/devices/system/cpu/cpu%ld/topology/die_id", cpu);
         request.rows[socket] =
             (struct memctl_broker_row){"uncore_imc_0", socket,       die,
                                        .is_pinned = 1, .n_needs = 1, .needs = {{{CAS_READS}, {0}}}};

@@ -46,15 +46,16 @@ static inline void sleep_ms(long ms)
 }
 
 /*
- * Linux 6.1 records the pause that a start causes to the groups that run on the box.  A busy host
- * may hold the guest up just then, so this lets those groups earn a share of 40 ms that they may
- * lose.
+ * Linux 5.10 and 6.1 record the pause that a start causes to the groups that run on the box.  A
+ * busy host may hold the guest up just then, so this lets those groups earn a share of 40 ms that
+ * they may lose.
  */
 static inline void earn_time_to_lose(void)
 {
     struct utsname kernel;
 
-    if (uname(&kernel) == 0 && strncmp(kernel.release, "6.1.", 4) == 0)
+    if (uname(&kernel) == 0 &&
+        (strncmp(kernel.release, "6.1.", 4) == 0 || strncmp(kernel.release, "5.", 2) == 0))
         sleep_ms(4000);
 }
 

@@ -21,7 +21,7 @@ my @steps = (
     held_up => "$crowd held-up 12",
     start   => 'start main',
     flood   => 'build/tests/broker/broker_requests /tmp/main.sock flood',
-    (map { ("route $_" => "PAPI_MEMCTL_DEBUG=1 $routes{$_} processes 1 2>&1 | grep -E -m1 'opened|leased'") } @routes),
+    (map { ("route $_" => "PAPI_MEMCTL_DEBUG=1 $routes{$_} processes 1 2>/tmp/trace; grep -E 'opened|leased' /tmp/trace") } @routes),
     (map { ("chaos $_" => "$routes{$_} chaos 8") } @routes),
     alone => "count_registers; $crowd processes 1",
     map { ("threads $_" => "$routes{$_} threads 8", "processes $_" => "$routes{$_} processes 8") } @routes,
