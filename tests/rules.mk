@@ -20,8 +20,10 @@ unit_tests := $(call one_program_each,$(filter %_test.c,$(test_sources)),asan, \
 test_programs := $(call one_program_each,$(filter-out %_test.c,$(test_sources)),plain, \
     $(call test_archive,plain) $(PAPI_LIBS) -lm)
 
+only_in_test_all := $(if $(TEST_ALL),,tests/record/launchers.t)
+
 # Those that boot a guest are the slow ones. They come first, so that both jobs end together.
-perl_tests := $(sort $(wildcard tests/*/*.t))
+perl_tests := $(filter-out $(only_in_test_all),$(sort $(wildcard tests/*/*.t)))
 guest_tests := $(shell grep -lE '^use Lab .*\b(boot|require_lab)\b' $(perl_tests))
 all_tests := $(guest_tests) $(filter-out $(guest_tests),$(perl_tests)) $(EXTRA_TESTS) $(unit_tests)
 selected_tests := $(patsubst tests/%.c,$(BUILD)/tests/%,$(or $(TESTS),$(all_tests)))

@@ -33,7 +33,8 @@ sub through_broker ($level, $command) {
 sub outcome ($step) {
     my $report = eval { decode_json($step->{stdout}) } // BAIL_OUT(join q{ }, explain $step);
     $report->{rows} = { map { $_->{name} => $_ } @{ $report->{functions} } };
-    while ($step->{stderr} =~ /^(\w+) (\d+) (\d+) ([\d.]+)$/mg) {
+    while ($step->{stderr} =~ /^(\w+) (\d+) (\d+) ([\d.]+) ([\d.]+)$/mg) {
+        $report->{wall_seconds}{$1} = $5;
         $report->{truth}{$1} = { read_bytes => $2, write_bytes => $3, cpu_seconds => $4 };
     }
     note map { "$_ @{ $report->{rows}{$_} }{qw(read_bytes write_bytes cpu_seconds)} of $report->{truth}{$_}{cpu_seconds} s\n" }
@@ -49,9 +50,7 @@ sub check_loops ($report) {
         cmp_ok($want->{cpu_seconds}, '<', 55 * 0.002, "$name lasts at most about 50 intervals");
         near($got->{$_}, $want->{$_}, 0.05, "$name: $_") for grep { $want->{$_} } sort keys %{$want};
         near($got->{total_bytes}, $bytes, 0.05, "$name: total_bytes");
-
-        # At this interval the recorder takes nearly a tenth of the one CPU's time.
-        near($got->{total_bandwidth}, 0.95 * $bytes / $want->{cpu_seconds}, 0.06, "$name: total_bandwidth");
+        near($got->{total_bandwidth}, $bytes / $report->{wall_seconds}{$name}, 0.05, "$name: total_bandwidth");
         is($got->{status}, 'counted', "$name is no mere bound");
     }
     cmp_ok($rows->{compute}{total_bytes}, '<', $truth->{load}{read_bytes} / 20, 'computing moves next to nothing');

@@ -6,12 +6,10 @@ use v5.36;
 
 use Cli      qw(records ctl);
 use JSON::PP qw(decode_json);
-use Lab      qw(boot quote is_test_all);
+use Lab      qw(boot quote);
 use Packages qw(launchers);
 use Project  qw(root);
 use Test::More;
-
-plan skip_all => 'the launchers take `make test-all`' if !is_test_all();
 
 my $UNIT = 64 * 8;    # the bytes of `traffic 1 0`
 

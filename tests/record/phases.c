@@ -5,8 +5,8 @@
  * Runs a thread for each SCRIPT, whose letters name loops of LINES steps: load, copy, triad, x to
  * compute, k to have the kernel work, and b to copy in brief threads.  A script is repeated REPEATS
  * times; the script "s" spins until the first has ended, as in a barrier.  It prints each loop's
- * name, the bytes that it must read and write by arithmetic, and its CPU seconds; and last, the
- * time that all took.
+ * name, the bytes that it must read and write by arithmetic, and its CPU and wall seconds; and
+ * last, the time that all took.
  */
 #include <fcntl.h>
 #include <pthread.h>
@@ -100,7 +100,7 @@ static struct loop {
     void (*run)(struct line *a);
     int n_reads, n_writes;
     char letter;
-    atomic_long n_steps, ns;
+    atomic_long n_steps, ns, wall_ns;
 } loops[] = {
     {.letter = 'l', .name = "load", .run = load, .n_reads = 1},
     {.letter = 'c', .name = "copy", .run = copy, .n_reads = 2, .n_writes = 1},
@@ -123,6 +123,7 @@ static long ns_of(clockid_t clock)
 static void run_loop(char letter, struct line *arrays)
 {
     const long start = ns_of(CLOCK_THREAD_CPUTIME_ID);
+    const long wall_start = ns_of(CLOCK_MONOTONIC);
     struct loop *loop = loops;
 
     while (loop->name && loop->letter != letter)
@@ -132,6 +133,7 @@ static void run_loop(char letter, struct line *arrays)
     loop->run(arrays);
     loop->n_steps += n_lines;
     loop->ns += ns_of(CLOCK_THREAD_CPUTIME_ID) - start;
+    loop->wall_ns += ns_of(CLOCK_MONOTONIC) - wall_start;
 }
 
 static void *run_script(void *script)
@@ -170,8 +172,9 @@ int main(int argc, char **argv)
 
     for (const struct loop *loop = loops; loop->name; loop++)
         if (loop->n_steps)
-            printf("%s %ld %ld %.6f\n", loop->name, loop->n_steps * loop->n_reads * LINE,
-                   loop->n_steps * loop->n_writes * LINE, (double)loop->ns / 1e9);
+            printf("%s %ld %ld %.6f %.6f\n", loop->name, loop->n_steps * loop->n_reads * LINE,
+                   loop->n_steps * loop->n_writes * LINE, (double)loop->ns / 1e9,
+                   (double)loop->wall_ns / 1e9);
     printf("elapsed %.6f\n", (double)ns / 1e9);
     return 0;
 }

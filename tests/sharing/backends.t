@@ -12,9 +12,17 @@ use Test::More;
 
 my $backend = root('components/memctl/backend');
 my $work    = tempdir(CLEANUP => 1);
+my $pic     = build('papi/src/pic');
 my @objects;
 
-find(sub { push @objects, $File::Find::name if /[.]o$/ && $_ ne 'backends.c.o' }, build('papi/src/pic'));
+# An earlier build may have left the objects of sources that have since gone.
+sub is_current ($object) {
+    my ($source) = $object =~ m{^\Q$pic\E/(components/memctl/.*)[.]o$};
+    return !$source || -e build("papi/src/$source");
+}
+
+find(sub { push @objects, $File::Find::name if /[.]o$/ && $_ ne 'backends.c.o' }, $pic);
+@objects = grep { is_current($_) } @objects;
 
 # An object needs no new build if the compiler says that it read nothing in the deleted folders.
 sub build_without ($name, @gone) {
