@@ -6,7 +6,7 @@ use v5.36;
 
 use Cli        qw(records counts ctl);
 use JSON::PP   qw(decode_json);
-use Lab        qw(boot quote as_nobody is_test_all);
+use Lab        qw(boot quote as_nobody long_subtest);
 use List::Util qw(uniq);
 use Project    qw(root);
 use Test::More;
@@ -126,8 +126,7 @@ subtest 'stat' => sub {
     like $guest->{exporters}{stderr}, qr/another stat is writing 'a.prom'/, 'an exporter leaves the file of another';
 };
 
-SKIP: {
-    skip 'a day takes `make test-all`', 3 if !is_test_all();
+long_subtest 'a recording of a day' => sub {
     my $day = boot(
         'snbep', { CLOCK => 'instructions', TIMEOUT => 3000 },
         day => step(ctl('rate 400 200') . "; $recorder sleep 86400 & sleep 600; read -r p _ </proc/\$!/task/\$!/children; "
@@ -139,6 +138,6 @@ SKIP: {
     is scalar(uniq $day->{stderr} =~ /RssAnon:\s+(\d+)/g), 1,         q{the recorder's memory is constant};
     is decode_json($day->{stdout})->{job}{status},         'counted', 'and all of it is counted';
     note "a day has $size bytes";
-}
+};
 
 done_testing();
