@@ -59,7 +59,8 @@ my $guest = boot(
           . quote(ctl('rows 50 30 20')) . '; cat memctl-runs/*/ranks/0/*/*.json'),
     peak => step("PAPI_MEMCTL_PEAK=12 $recorder true; PAPI_MEMCTL_PEAK=nowhere $recorder -o bad true; head -qn 1 memctl-runs/*/*.rec bad/*/*.rec"),
     alone     => step("$recorder $burn; papi_memctl stat --json $burn; $report"),
-    neighbour => step("sh -c 'while :; do :; done' & $recorder sleep 0.2; papi_memctl stat sleep 0.2; kill \$!; $report"),
+    neighbour => step(q{sh -c ': >busy; while :; do :; done' & await 'test -e busy'; }
+          . "$recorder sleep 0.2; papi_memctl stat sleep 0.2; kill \$!; $report"),
 
     delay => step('papi_memctl stat --json -D 500 --log-fd 5 5>&1 sh -c '
           . quote(ctl('traffic 1000 0') . '; sleep 1; ' . ctl('traffic 10 0'))),
