@@ -40,7 +40,7 @@ struct leases {
 
 /* Grants a lease for the order, and fills in the reply.  After a failure it gives none. */
 int lease_create(struct leases *leases, const struct order *order, int connection,
-                 struct ucred peer, struct reply *reply, struct lease **lease);
+                 struct ucred peer, struct reply *reply, struct lease **result);
 
 /* Closes the descriptors that only the reply needed. */
 void lease_note_sent(struct lease *lease);

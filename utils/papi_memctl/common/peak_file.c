@@ -26,8 +26,8 @@ static bool is_of_part_of_a_node(const json_t *object)
     int n_online = 0;
 
     FOR_EACH (warning, json_object_get(object, "warnings"))
-        /* NOLINTNEXTLINE(cert-err34-c): memctl wrote the numbers */
         if (json_is_string(warning) &&
+            /* NOLINTNEXTLINE(cert-err34-c): memctl wrote the numbers */
             sscanf(json_string_value(warning), PEAK_FEW_CORES, &n_allowed, &n_online) == 2)
             return !peak_has_enough_cores(n_allowed, n_online);
     return false;
@@ -160,8 +160,9 @@ static bool write_text(const char *path, const char *text)
     umask(mask);
     if (exists && !S_ISREG(old.st_mode)) {
         FILE *stream = fopen(path, "we");
+        const bool is_put = stream && fputs(text, stream) >= 0;
 
-        return stream && (fputs(text, stream) >= 0) & (fclose(stream) == 0);
+        return stream && fclose(stream) == 0 && is_put;
     }
 
     char *target = follow(path);
