@@ -69,9 +69,12 @@ sub check_bystander ($report, $name) {
 }
 
 # With one CPU, threads take turns every few milliseconds, and not when the emulator chooses.
+# The first step caches the files that the recorder needs, or it would miss intervals while it
+# waits for the host.
 sub check_functions (@) {
     my $guest = boot(
         'snbep', { CLOCK => 'instructions', TRAFFIC => 'guest', LLC_KIB => 256, SOCKETS => 1, CORES => 1 },
+        warm_up     => recorded(2,  "sh -c '$PHASES $SHORT 1 xlct; true'"),
         loops       => recorded(2,  "sh -c '$PHASES $LINES 1 xlct; true'"),
         beside      => recorded(10, "$PHASES $LINES 1 c xx"),
         barrier     => recorded(10, "$PHASES $LINES 1 c s"),
