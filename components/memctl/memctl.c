@@ -113,8 +113,8 @@ bool memctl_find_obstacle(const struct memctl *core, struct memctl_text *cause,
     return true;
 }
 
-int memctl_probe_room(const struct memctl *core, size_t box, const struct memctl_request *request,
-                      enum memctl_room *room)
+int memctl_find_room(const struct memctl *core, size_t box, const struct memctl_request *request,
+                     enum memctl_room *room)
 {
     struct memctl_needs needs;
 

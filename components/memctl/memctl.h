@@ -47,7 +47,7 @@ const char *memctl_reason(void);
 
 /* ---- Locations.  A box is one unit with counters, which is usually a memory channel. ---- */
 
-/* A member is MEMCTL_ANY where it is not known (of a box) or not chosen (by a name). */
+/* A number is MEMCTL_ANY where it is not known (of a box) or not chosen (by a name). */
 struct memctl_location {
     int socket;
     int die;
@@ -68,8 +68,8 @@ static inline struct memctl_location memctl_location_of(int socket, int channel)
     return (struct memctl_location){socket, MEMCTL_ANY, MEMCTL_ANY, channel, MEMCTL_ANY};
 }
 
-/* Returns whether `part` agrees with every member that `whole` chooses. */
-bool memctl_location_within(struct memctl_location part, struct memctl_location whole);
+/* Returns whether `inner` agrees with every number that `outer` chooses. */
+bool memctl_location_within(struct memctl_location inner, struct memctl_location outer);
 
 /* ---- The core is an opened machine.  Any number of threads may share it. ---- */
 
@@ -190,9 +190,9 @@ struct memctl_set;
 
 struct memctl_options {
     bool is_multiplexed;
-    int attached_socket; /* for events that name none; or MEMCTL_ANY */
-    bool keeps_parts;    /* for memctl_set_value_at, which makes each read a little slower */
-    bool ignores_once;   /* the set counts for its node, whatever the process's rank */
+    int attached_socket;  /* for events that name none; or MEMCTL_ANY */
+    bool keeps_subtotals; /* for memctl_set_value_at, at a small cost in each read */
+    bool ignores_once;    /* the set counts for its node, whatever the process's rank */
 };
 
 /* Creates an empty set. */
@@ -203,19 +203,19 @@ int memctl_set_create(const struct memctl *core, struct memctl_options options,
 void memctl_set_destroy(struct memctl_set *set);
 
 /*
- * Adds an event to a stopped set; a refusal leaves the set as it was.  The event keeps its slot,
- * the lowest that was free, until it is removed.  The request must outlive the set.
+ * Adds an event to a stopped set; a refusal leaves the set as it was.  The event keeps its
+ * position, the lowest that was free, until it is removed.  The request must outlive the set.
  */
-int memctl_set_add(struct memctl_set *set, const struct memctl_request *request, size_t *slot);
+int memctl_set_add(struct memctl_set *set, const struct memctl_request *request, size_t *position);
 
-/* Removes the event in this slot, if there is one, which stops the set. */
-void memctl_set_remove(struct memctl_set *set, size_t slot);
+/* Removes the event at this position, if there is one, which stops the set. */
+void memctl_set_remove(struct memctl_set *set, size_t position);
 
 /* Changes the options of a stopped set, unless its events would not fit with them. */
 int memctl_set_configure(struct memctl_set *set, struct memctl_options options);
 
-/* Returns one more than the highest slot in use. */
-size_t memctl_set_slots(const struct memctl_set *set);
+/* Returns one more than the highest position in use. */
+size_t memctl_set_n_positions(const struct memctl_set *set);
 
 /* Gives the time in which each of the set's passes gets one turn, or 0 if none has to wait. */
 int memctl_set_rotation(const struct memctl_set *set, uint64_t *ns);
@@ -254,20 +254,20 @@ static inline bool memctl_has_count(enum memctl_state state)
 }
 
 /*
- * Gives the set's own array of values, by slot, even if it fails.  It returns MEMCTL_LOST if any
- * has no count; a lost one stays so until a reset.  It allocates nothing and takes no lock.
+ * Gives the set's own array of values, by position, even if it fails.  It returns MEMCTL_LOST if
+ * any has no count; a lost one stays so until a reset.  It allocates nothing and takes no lock.
  */
 int memctl_set_read(struct memctl_set *set, const struct memctl_value **values);
 
-/* Returns the values of the last read, by slot. */
+/* Returns the values of the last read, by position. */
 const struct memctl_value *memctl_set_values(const struct memctl_set *set);
 
 /*
- * Returns the part of an event's last value that the boxes within a location counted.  The parts
- * add up to the whole, and a fault elsewhere does not spoil them.  The coverage is 0 where no box
- * counts the event, and in a set without `keeps_parts` everywhere but at MEMCTL_EVERYWHERE.
+ * Returns what the boxes within a location counted of an event's last value.  These subtotals add
+ * up to the whole, and a fault elsewhere does not spoil them.  The coverage is 0 where no box
+ * counts the event, and in a set without `keeps_subtotals` everywhere but at MEMCTL_EVERYWHERE.
  */
-struct memctl_value memctl_set_value_at(const struct memctl_set *set, size_t slot,
+struct memctl_value memctl_set_value_at(const struct memctl_set *set, size_t position,
                                         struct memctl_location at);
 
 /*

@@ -67,19 +67,19 @@ bool memctl_diagnose_devices(const struct memctl_host *host, struct memctl_diagn
 /* ---- Boxes ---- */
 
 enum {
-    MEMCTL_WORD_SIZE = 64
+    MEMCTL_NAME_SIZE = 64
 };
 
 /* A name in perf's syntax for some bits of an encoding. */
 struct memctl_term {
-    char name[MEMCTL_WORD_SIZE];
+    char name[MEMCTL_NAME_SIZE];
     uint8_t word;
     uint64_t mask;
 };
 
 /* A name in perf's syntax for a whole encoding. */
 struct memctl_pmu_alias {
-    char name[MEMCTL_WORD_SIZE];
+    char name[MEMCTL_NAME_SIZE];
     uint64_t words[MEMCTL_WORDS];
     uint32_t bytes; /* per count, if the kernel says */
 };
@@ -102,7 +102,7 @@ struct memctl_kind {
 struct memctl_box {
     uint8_t kind; /* its index, as for memctl_kind_at */
     struct memctl_location at;
-    char pmu[MEMCTL_WORD_SIZE]; /* the kernel's name, such as "uncore_imc_2" */
+    char pmu[MEMCTL_NAME_SIZE]; /* the kernel's name, such as "uncore_imc_2" */
     int number; /* the N of the kernel's PMU_N, or MEMCTL_ANY if its name has none */
     int cpu;    /* the one that the kernel reads it on */
     uint32_t perf_type;
@@ -241,21 +241,21 @@ bool memctl_describe_qualifier(const struct memctl_catalog *catalog,
 /* Returns the entry that a request names, or NULL for a raw encoding. */
 const struct memctl_entry *memctl_request_entry(const struct memctl_request *request);
 
-/* One term of the weighted sum that a request is. */
-struct memctl_part_info {
+/* One summand of the weighted sum that a request is. */
+struct memctl_summand_info {
     int64_t weight;
     uint8_t kind;
     const uint64_t *words; /* as in an encoding; they last as long as the request */
 };
 
-/* Gives one of a request's parts, or returns false after the last. */
-bool memctl_request_part(const struct memctl_request *request, size_t index,
-                         struct memctl_part_info *part);
+/* Gives one of a request's summands, or returns false after the last. */
+bool memctl_request_summand(const struct memctl_request *request, size_t index,
+                            struct memctl_summand_info *summand);
 
 /* ---- Passes and plans.  A pass is what one box counts at one time. ---- */
 
 enum {
-    MEMCTL_MAX_NEEDS = 2 * MEMCTL_MAX_COUNTERS, /* distinct parts, of which no box counts more */
+    MEMCTL_MAX_NEEDS = 2 * MEMCTL_MAX_COUNTERS, /* that differ, of which no box counts more */
     MEMCTL_RESOURCE_SIZE = 160,
 };
 
@@ -279,8 +279,7 @@ struct memctl_pass {
 bool memctl_request_fit(const struct memctl *core, const struct memctl_request *request,
                         uint8_t kind, struct memctl_pass *pass);
 
-/* Returns the weight of one of a pass's counters in the request's sum; 0 if it has no part in it.
- */
+/* Returns the weight of one of a pass's counters in the request's sum, or 0. */
 int64_t memctl_request_weight(const struct memctl_request *request, uint8_t kind,
                               const struct memctl_pass *pass, size_t counter);
 
@@ -348,7 +347,7 @@ enum memctl_room {
 };
 
 /* Finds out whether an event fits on a box now, without taking the counters from anybody. */
-int memctl_probe_room(const struct memctl *core, size_t box, const struct memctl_request *request,
-                      enum memctl_room *room);
+int memctl_find_room(const struct memctl *core, size_t box, const struct memctl_request *request,
+                     enum memctl_room *room);
 
 #endif

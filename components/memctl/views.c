@@ -137,15 +137,15 @@ const struct memctl_entry *memctl_request_entry(const struct memctl_request *req
     return request->entry;
 }
 
-bool memctl_request_part(const struct memctl_request *request, size_t index,
-                         struct memctl_part_info *part)
+bool memctl_request_summand(const struct memctl_request *request, size_t index,
+                            struct memctl_summand_info *summand)
 {
-    if (index >= request->n_parts)
+    if (index >= request->n_summands)
         return false;
 
-    const struct memctl_part *own = &request->parts[index];
+    const struct memctl_need_summand *own = &request->summands[index];
 
-    *part = (struct memctl_part_info){own->weight, own->need.kind, own->need.encoding.words};
+    *summand = (struct memctl_summand_info){own->weight, own->need.kind, own->need.encoding.words};
     return true;
 }
 
@@ -166,10 +166,10 @@ int64_t memctl_request_weight(const struct memctl_request *request, uint8_t kind
 {
     int64_t weight = 0;
 
-    for (size_t i = 0; i < request->n_parts; i++)
-        if (request->parts[i].need.kind == kind &&
-            memctl_pass_find(pass, &request->parts[i].need) == (int)counter)
-            weight += request->parts[i].weight;
+    for (size_t i = 0; i < request->n_summands; i++)
+        if (request->summands[i].need.kind == kind &&
+            memctl_pass_find(pass, &request->summands[i].need) == (int)counter)
+            weight += request->summands[i].weight;
     return weight;
 }
 

@@ -157,9 +157,9 @@ static void check_groups(void)
 static bool has_counter(const struct memctl_request *request,
                         const struct memctl_box_plan *box_plan, size_t pass)
 {
-    for (size_t i = 0; i < request->n_parts; i++)
-        if (request->parts[i].need.kind == box_plan->kind &&
-            memctl_pass_find(&box_plan->passes[pass].pass, &request->parts[i].need) < 0)
+    for (size_t i = 0; i < request->n_summands; i++)
+        if (request->summands[i].need.kind == box_plan->kind &&
+            memctl_pass_find(&box_plan->passes[pass].pass, &request->summands[i].need) < 0)
             return false;
     return true;
 }

@@ -68,7 +68,7 @@ static void program(const struct memctl_pass *pass, struct model_box *box)
 /* The pass's counters are the last of the box. */
 static void check_event(const struct memctl_pass *pass, const struct model_box *box, size_t event)
 {
-    const int counter = memctl_pass_find(pass, &planning.requests[event]->parts[0].need);
+    const int counter = memctl_pass_find(pass, &planning.requests[event]->summands[0].need);
 
     expect(counter >= 0 && model_counts(box, box->n_counters - pass->n_counters + (size_t)counter,
                                         &set.events[event]),
@@ -232,7 +232,7 @@ static bool start_beside(struct memctl_occupancy *occupancy, struct model_box *b
 
     parse_set(NULL);
     for (size_t i = 0; i < set.n; i++)
-        memctl_needs_add(&needs, &planning.requests[i]->parts[0].need);
+        memctl_needs_add(&needs, &planning.requests[i]->summands[0].need);
 
     const bool fits = memctl_fit(type, &needs, occupancy, &pass);
 

@@ -38,8 +38,8 @@ static const char *without_slot(const char *name)
 static bool has_encoding(const struct model_row *row)
 {
     struct memctl_request *request = parse(row->name);
-    const struct memctl_route_choices choices =
-        memctl_route_choices_of(catalog->machine->kinds[0].type, &request->parts[0].need.encoding);
+    const struct memctl_route_choices choices = memctl_route_choices_of(
+        catalog->machine->kinds[0].type, &request->summands[0].need.encoding);
     const size_t route = without_slot(row->name) == row->name
                              ? choices.own
                              : (size_t)(row->name[strlen("FVC_EV")] - '0');

@@ -26,7 +26,7 @@ static _Noreturn void answer_everyone(int listener)
         const int fd = accept(listener, NULL, NULL);
 
         if (fd >= 0) {
-            send(fd, &reply, memctl_reply_size(0), MSG_NOSIGNAL);
+            send(fd, &reply, memctl_broker_reply_size(0), MSG_NOSIGNAL);
             close(fd);
         }
     }

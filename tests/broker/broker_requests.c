@@ -28,7 +28,7 @@ enum {
     CAS_READS = 0x304,
 };
 
-#define WHOLE memctl_request_size(2)
+#define WHOLE memctl_broker_request_size(2)
 
 struct held {
     int connection;
@@ -260,7 +260,7 @@ static void check_counter_limit(void)
             for (size_t i = 0; i < 4; i++, code++)
                 row->needs[i].words[0] = 0x04 | (code & 0xff) << 8 | (code >> 8) << 24;
         }
-        held = ask(&request, memctl_request_size(request.n_rows));
+        held = ask(&request, memctl_broker_request_size(request.n_rows));
         memctl_broker_discard(&held.answer);
         connections[++n_granted] = held.connection;
     }
@@ -280,7 +280,7 @@ static void check_limits(void)
     request.n_rows = 1;
     for (int i = 0; i < MOST_CONNECTIONS; i++) {
         unread[i] = dial();
-        send(unread[i], &request, memctl_request_size(1), MSG_NOSIGNAL);
+        send(unread[i], &request, memctl_broker_request_size(1), MSG_NOSIGNAL);
         answered += is_answered(unread[i], 60000) && shutdown(unread[i], SHUT_RDWR) == 0;
     }
     tap_is_int(answered, MOST_CONNECTIONS, "a user leaves 1,024 answers unread");

@@ -40,10 +40,11 @@ static bool encodes(const char *name, const char *box, uint64_t word, int64_t we
 {
     struct memctl_request *named = NULL;
     struct memctl_request *raw = NULL;
-    const bool is_right = memctl_parse(catalog, name, &named) == MEMCTL_OK &&
-                          memctl_parse(catalog, decoded(box, word), &raw) == MEMCTL_OK &&
-                          named->n_parts == 1 && named->parts[0].weight == weight &&
-                          memctl_need_compare(&named->parts[0].need, &raw->parts[0].need) == 0;
+    const bool is_right =
+        memctl_parse(catalog, name, &named) == MEMCTL_OK &&
+        memctl_parse(catalog, decoded(box, word), &raw) == MEMCTL_OK && named->n_summands == 1 &&
+        named->summands[0].weight == weight &&
+        memctl_need_compare(&named->summands[0].need, &raw->summands[0].need) == 0;
 
     if (!is_right)
         tap_note("%s is not %s 0x%" PRIx64 ", which is: %s", name, box, word, decoded(box, word));

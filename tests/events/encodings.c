@@ -18,7 +18,7 @@ static uint64_t config_of(const struct memctl_machine *machine,
 
     while (request->scope.at.channel != MEMCTL_ANY && box->at.channel != request->scope.at.channel)
         box++;
-    return memctl_box_config(machine, box, request->parts[0].need.encoding.words[0]);
+    return memctl_box_config(machine, box, request->summands[0].need.encoding.words[0]);
 }
 
 int main(int argc, char **argv)
@@ -32,9 +32,9 @@ int main(int argc, char **argv)
     for (int i = 2; i < argc; i++) {
         struct memctl_request *request = NULL;
 
-        if (memctl_parse(catalog, argv[i], &request) == MEMCTL_OK && request->n_parts == 1)
+        if (memctl_parse(catalog, argv[i], &request) == MEMCTL_OK && request->n_summands == 1)
             printf("%s %" PRIx64 " %x\n", argv[i], config_of(catalog->machine, request),
-                   memctl_need_counters(&request->parts[0].need));
+                   memctl_need_counters(&request->summands[0].need));
         else
             printf("%s refused: %s\n", argv[i], request ? "not one counter" : memctl_reason());
         free(request);

@@ -116,8 +116,8 @@ static uint64_t right_encoding(const char *name)
 static uint64_t our_encoding(const struct memctl_catalog *catalog, const char *name)
 {
     struct memctl_request *request = NULL;
-    const uint64_t code = memctl_parse(catalog, name, &request) == MEMCTL_OK && request->n_parts
-                              ? request->parts[0].need.encoding.words[0]
+    const uint64_t code = memctl_parse(catalog, name, &request) == MEMCTL_OK && request->n_summands
+                              ? request->summands[0].need.encoding.words[0]
                               : REFUSED;
 
     free(request);

@@ -41,7 +41,7 @@ static char *find_fact(const char *target, const char *event, char *line, int si
     return counters;
 }
 
-static bool has_parts(const struct memctl_request *request, char *counters, long factor)
+static bool has_summands(const struct memctl_request *request, char *counters, long factor)
 {
     size_t n = 0;
 
@@ -49,12 +49,12 @@ static bool has_parts(const struct memctl_request *request, char *counters, long
         const long weight = strtol(counters, &counters, 10);
         const uint64_t config = strtoull(counters + 1, &counters, 16);
 
-        if (n == request->n_parts || request->parts[n].weight != factor * weight ||
-            !memctl_same_words(request->parts[n].need.choices[0].own,
+        if (n == request->n_summands || request->summands[n].weight != factor * weight ||
+            !memctl_same_words(request->summands[n].need.choices[0].own,
                                (const uint64_t[MEMCTL_WORDS]){config}))
             return false;
     }
-    return n == request->n_parts;
+    return n == request->n_summands;
 }
 
 static void check_event(const struct memctl_catalog *catalog, const char *event, const char *fact,
@@ -67,7 +67,7 @@ static void check_event(const struct memctl_catalog *catalog, const char *event,
     const int status = memctl_parse(catalog, event, &request);
 
     if (counters)
-        tap_ok(request && has_parts(request, counters, factor), "%s: %s", target, event);
+        tap_ok(request && has_summands(request, counters, factor), "%s: %s", target, event);
     else
         tap_is_int(status, MEMCTL_NO_EVENT, "%s has no %s", target, event);
     free(request);
@@ -77,7 +77,7 @@ static uint32_t top_rate_of(const struct memctl_catalog *catalog, const char *ev
 {
     struct memctl_request *request = NULL;
     const uint32_t rate = memctl_parse(catalog, event, &request) == MEMCTL_OK
-                              ? request->parts[0].need.choices[0].top_rate
+                              ? request->summands[0].need.choices[0].top_rate
                               : 0;
 
     free(request);

@@ -32,7 +32,8 @@ static bool decodes_back(const struct memctl_request *request)
     MEMCTL_TEXT(text, 256);
 
     memctl_text_add(&text, "uncore_imc_0/");
-    memctl_terms_print(&catalog->machine->kinds[0], request->parts[0].need.encoding.words, &text);
+    memctl_terms_print(&catalog->machine->kinds[0], request->summands[0].need.encoding.words,
+                       &text);
     memctl_text_add(&text, "/");
 
     struct memctl_request *decoded = countable(text.data);
@@ -52,7 +53,7 @@ static bool agree_on(const char *event, const char *modifiers, bool is_leaf)
 
     struct memctl_request *request = countable(name.data);
     const bool agree = libpfm_encodes(name.data, &expected)
-                           ? request && request->parts[0].need.encoding.words[0] == expected &&
+                           ? request && request->summands[0].need.encoding.words[0] == expected &&
                                  (!is_leaf || decodes_back(request))
                            : !request;
 

@@ -267,7 +267,7 @@ static void check_entry(const struct memctl_catalog *catalog, const struct memct
     REQUIRE(request->entry == entry, entry->name);
     REQUIRE(!request_flaw(catalog, request), entry->name);
     if (entry->portable)
-        REQUIRE(entry->portable->is_time || request->n_parts > 0, entry->name);
+        REQUIRE(entry->portable->is_time || request->n_summands > 0, entry->name);
     else if (entry->is_countable)
         check_encoding(catalog, entry);
     free(request);
@@ -277,7 +277,7 @@ static bool is_event(const struct memctl_catalog *catalog, const char *name)
 {
     struct memctl_request *request = NULL;
     const bool is_countable = memctl_parse(catalog, name, &request) == MEMCTL_OK &&
-                              request->entry && request->n_parts > 0;
+                              request->entry && request->n_summands > 0;
 
     free(request);
     return is_countable;

@@ -270,9 +270,10 @@ static void check_differences(void)
     const struct memctl_request *hits = fake.requests[0];
     uint64_t *counts[2] = {NULL, NULL}; /* one that is added, and one that is subtracted */
 
-    for (const struct memctl_part *part = hits->parts; part < hits->parts + hits->n_parts; part++)
-        counts[part->weight < 0] =
-            &fake.groups[0].reading.counts[memctl_pass_find(&fake.groups[0].pass, &part->need)];
+    for (const struct memctl_need_summand *summand = hits->summands;
+         summand < hits->summands + hits->n_summands; summand++)
+        counts[summand->weight < 0] =
+            &fake.groups[0].reading.counts[memctl_pass_find(&fake.groups[0].pass, &summand->need)];
     if (!counts[0] || !counts[1])
         fake_must(MEMCTL_FAIL(MEMCTL_INVALID, "ROW_HITS is no difference"));
     fake_pass(SECONDS);

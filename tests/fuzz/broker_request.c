@@ -36,7 +36,7 @@ static const char *flaw_of(const struct memctl_machine *machine, const struct or
 {
     static struct memctl_call again;
 
-    if (order->n_rows > MEMCTL_BROKER_ROWS || size != memctl_request_size(order->n_rows))
+    if (order->n_rows > MEMCTL_BROKER_ROWS || size != memctl_broker_request_size(order->n_rows))
         return "the number of rows is wrong";
     if (order->action == MEMCTL_ACTION_PROBE)
         return NULL;
@@ -71,7 +71,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         const struct memctl_machine *machine = fuzz_target(i)->machine;
         static struct order order;
 
-        memctl_set_reason("%s", "");
+        memctl_reason_set("%s", "");
         fuzz_require_no(request_parse(machine, data, size, &order) == MEMCTL_OK
                             ? flaw_of(machine, &order, data, size)
                             : flaw_of_reason());

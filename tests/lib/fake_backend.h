@@ -39,7 +39,7 @@ static struct fake {
     struct memctl_request *requests[16];
     size_t n_requests;
     size_t n_groups;
-    struct memctl_turn board_turn; /* one for all, so that they are read in one sweep */
+    struct memctl_baton baton; /* one for all, so that they are read in one sweep */
     struct fake_group groups[FAKE_GROUPS];
 
     uint64_t now;
@@ -159,7 +159,7 @@ static int fake_acquire(struct memctl_group **groups, size_t n, size_t *culprit)
     own->pass = group->pass;
     own->is_pinned = group->is_pinned;
     group->handle = own;
-    group->board.turn = &fake.board_turn;
+    group->board.baton = &fake.baton;
     return own->acquire_status == MEMCTL_OK ? MEMCTL_OK
                                             : MEMCTL_FAIL(own->acquire_status, "no group");
 }

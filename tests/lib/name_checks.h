@@ -9,13 +9,13 @@
 #include "alloc/plan.h"
 #include "names/describe.h"
 
-static inline bool same_parts(const struct memctl_request *a, const struct memctl_request *b)
+static inline bool same_summands(const struct memctl_request *a, const struct memctl_request *b)
 {
-    for (size_t i = 0; i < a->n_parts && a->n_parts == b->n_parts; i++)
-        if (a->parts[i].weight != b->parts[i].weight ||
-            memctl_need_compare(&a->parts[i].need, &b->parts[i].need) != 0)
+    for (size_t i = 0; i < a->n_summands && a->n_summands == b->n_summands; i++)
+        if (a->summands[i].weight != b->summands[i].weight ||
+            memctl_need_compare(&a->summands[i].need, &b->summands[i].need) != 0)
             return false;
-    return a->n_parts == b->n_parts;
+    return a->n_summands == b->n_summands;
 }
 
 static inline const char *request_flaw(const struct memctl_catalog *catalog,
@@ -36,7 +36,7 @@ static inline const char *request_flaw(const struct memctl_catalog *catalog,
         flaw = "the description does not fit PAPI's field, or has a stray full stop";
     else if (memctl_parse(catalog, request->name, &again) != MEMCTL_OK)
         flaw = "the canonical name is refused";
-    else if (strcmp(again->name, request->name) != 0 || !same_parts(request, again))
+    else if (strcmp(again->name, request->name) != 0 || !same_summands(request, again))
         flaw = "the canonical name is another event";
     else if (memctl_plan_check(catalog->machine, &alone) != MEMCTL_OK)
         flaw = "the event does not fit alone";
@@ -50,7 +50,7 @@ static inline const char *name_flaw(const struct memctl_catalog *catalog, const 
 {
     struct memctl_request *request = NULL;
 
-    memctl_set_reason("%s", "");
+    memctl_reason_set("%s", "");
     *is_accepted = memctl_parse(catalog, text, &request) == MEMCTL_OK;
     if (!*is_accepted)
         return request || memctl_reason()[0] == '\0' ? "a refusal has no reason" : NULL;

@@ -126,7 +126,7 @@ static void check_read_gaps(void)
 
         const struct memctl_box_type *type = machine.kinds[0].type;
         const uint64_t microseconds = (type->read_gap_ms + type->wrap_ms) * UINT64_C(1000);
-        const uint64_t most = microseconds * request->parts[0].need.choices[0].top_rate;
+        const uint64_t most = microseconds * request->summands[0].need.choices[0].top_rate;
 
         tap_ok(most > 0 && most < UINT64_C(1) << cases[i].bits,
                "%s: reads cannot wrap within the stated gap", cases[i].target);

@@ -85,7 +85,7 @@ static inline void expect_boxes(const char *expected, const char *what)
     tap_is_str(boxes.data, expected, "%s", what);
 }
 
-/* The canonical name and weight:config of each part; or a part of the reason for a refusal. */
+/* The canonical name and weight:config of each summand; or a part of the reason for a refusal. */
 static inline void expect_event(const char *name, const char *expected, const char *what)
 {
     struct memctl_request *request = NULL;
@@ -98,9 +98,9 @@ static inline void expect_event(const char *name, const char *expected, const ch
         status = memctl_plan_check(
             &machine, &(struct memctl_plan_input){requests, 1, false, MEMCTL_ANY, MEMCTL_ANY});
         memctl_text_add(&text, "%s", request->name);
-        for (size_t i = 0; i < request->n_parts; i++)
-            memctl_text_add(&text, " %lld:%#llx", (long long)request->parts[i].weight,
-                            (unsigned long long)request->parts[i].need.encoding.words[0]);
+        for (size_t i = 0; i < request->n_summands; i++)
+            memctl_text_add(&text, " %lld:%#llx", (long long)request->summands[i].weight,
+                            (unsigned long long)request->summands[i].need.encoding.words[0]);
     }
     if (status == MEMCTL_OK)
         tap_is_str(text.data, expected, "%s", what);

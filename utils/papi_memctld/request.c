@@ -141,7 +141,7 @@ static int check_head(const struct head *head, size_t length)
 {
     const uint32_t least = head->action == MEMCTL_ACTION_PROBE ? 0 : 1;
     const uint32_t most = head->action == MEMCTL_ACTION_FIND_ROOM ? 1 : MEMCTL_BROKER_ROWS;
-    const size_t expected = memctl_request_size(head->n_rows);
+    const size_t expected = memctl_broker_request_size(head->n_rows);
 
     if (length < sizeof(head->header) || head->header.magic != MEMCTL_BROKER_MAGIC)
         return MEMCTL_FAIL(MEMCTL_INVALID, "the message is not a request");
@@ -174,7 +174,7 @@ int request_parse(const struct memctl_machine *machine, const void *bytes, size_
     for (size_t i = 0; i < head.n_rows && status == MEMCTL_OK; i++) {
         struct memctl_broker_row row;
 
-        memcpy(&row, (const char *)bytes + memctl_request_size(i), sizeof(row));
+        memcpy(&row, (const char *)bytes + memctl_broker_request_size(i), sizeof(row));
         status = add_row(machine, &row, order);
     }
     return status;

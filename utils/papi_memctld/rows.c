@@ -87,10 +87,10 @@ static size_t index_of(const struct rows *rows, const struct memctl_member *memb
     return (size_t)(member->use - rows->uses.at);
 }
 
-/* Returns a need's position in a member's group, or -1 if another member has it. */
-static int position_of(const struct rows *rows, const struct memctl_member *member, size_t need)
+/* Returns a need's counter in a member's group, or -1 if another member has it. */
+static int counter_of(const struct rows *rows, const struct memctl_member *member, size_t need)
 {
-    return member->positions[rows->at[index_of(rows, member)].counters[need]];
+    return member->counters[rows->at[index_of(rows, member)].counters[need]];
 }
 
 /* The kernel moves groups off a CPU that goes offline, and a new lease must follow them. */
@@ -118,7 +118,7 @@ static bool is_sound(const struct rows *rows, const struct memctl_member *member
     for (size_t j = 0; j < rows->at[index].n_needs; j++) {
         const struct memctl_reading alone = {.counts = {count_of(rows, index, j)}};
 
-        if (position_of(rows, member, j) >= 0 &&
+        if (counter_of(rows, member, j) >= 0 &&
             (memctl_count_error(alone.counts[0]) ||
              memctl_is_saturated(memctl_type_of(member->group), &alone, 1)))
             return false;
@@ -192,8 +192,8 @@ static int load_program(struct rows *rows, struct memctl_broker_reply *reply)
         is_needed = member->use->is_skipped = true;
         row->n_counters = rows->at[index_of(rows, member)].n_needs;
         for (size_t j = 0; j < row->n_counters; j++)
-            if (position_of(rows, member, j) >= 0) {
-                row->counters[j] = perf->fds[position_of(rows, member, j)];
+            if (counter_of(rows, member, j) >= 0) {
+                row->counters[j] = perf->fds[counter_of(rows, member, j)];
                 row->leaders[j] = perf->n_leaders == 1 ? perf->fds[0] : row->counters[j];
             }
     }
@@ -238,7 +238,7 @@ static void answer(const struct rows *rows, size_t index, struct memctl_row_answ
     const size_t box = (size_t)(use->box - rows->uses.machine->boxes);
 
     answer->cpu = use->cpu;
-    answer->n_rivals = (uint32_t)use->n_rotating;
+    answer->n_rotating = (uint32_t)use->n_rotating;
     for (size_t j = 0; j < rows->at[index].n_needs; j++) {
         answer->ids[j] = use->ids[rows->at[index].counters[j]];
         answer->key = memctl_mix(answer->key, answer->ids[j]);

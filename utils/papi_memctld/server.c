@@ -81,7 +81,7 @@ static bool transmit(int fd, struct reply *reply)
     const struct cmsghdr rights = {
         .cmsg_len = CMSG_LEN(size), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
     _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(reply->fds))] = {0};
-    struct iovec data = {&reply->message, memctl_reply_size(is_grant ? reply->n_rows : 0)};
+    struct iovec data = {&reply->message, memctl_broker_reply_size(is_grant ? reply->n_rows : 0)};
     const struct msghdr message = {.msg_iov = &data,
                                    .msg_iovlen = 1,
                                    .msg_control = control,

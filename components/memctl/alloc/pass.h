@@ -29,7 +29,7 @@ bool memctl_fit(const struct memctl_box_type *type, const struct memctl_needs *n
 bool memctl_fit_obstacle(const struct memctl_box_type *type, const struct memctl_needs *needs,
                          const struct memctl_occupancy *beside, struct memctl_text *resource);
 
-/* Returns the position in `pass->counters` of the counter that counts the need, or -1. */
+/* Returns the index in `pass->counters` of the counter that counts the need, or -1. */
 int memctl_pass_find(const struct memctl_pass *pass, const struct memctl_need *need);
 
 /* Returns whether the pass counts every one of the needs. */

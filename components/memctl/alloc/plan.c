@@ -62,7 +62,7 @@ static int check_location(const struct planner *planner, const struct memctl_req
                            ? MEMCTL_OK
                            : memctl_check_location(planner->machine, request->kinds, at);
 
-    if (status != MEMCTL_OK || request->n_parts == 0 ||
+    if (status != MEMCTL_OK || request->n_summands == 0 ||
         (request->scope.is_local && at.socket == MEMCTL_ANY))
         return status;
     return memctl_machine_check_sum(planner->machine, at);

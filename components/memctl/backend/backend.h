@@ -7,7 +7,7 @@
 #define MEMCTL_BACKEND_H
 
 #include "../alloc/pass.h"
-#include "board.h"
+#include "board_layout.h"
 
 /* Besides an enum memctl_status, a back end may return one of these to the pool. */
 enum {
@@ -55,7 +55,7 @@ struct memctl_group {
     void *handle;
     struct memctl_board board;
     atomic_int cpu;       /* on which the kernel reads it */
-    size_t n_rivals;      /* the groups that take turns on its box, as far as the back end knows */
+    size_t n_rotating;    /* the groups that take turns on its box, as far as the back end knows */
     bool is_read_by_peer; /* another process does the reading, and needs a CPU for that */
 
     /* These belong to the pool, and change under its lock. */
@@ -75,8 +75,8 @@ struct memctl_member {
     struct memctl_reading *reading; /* the use's own if the group is just that; or else `apart` */
     struct memctl_reading apart;
     struct memctl_use *use;
-    int8_t positions[MEMCTL_MAX_COUNTERS]; /* in the group, by the use's counters; or -1 */
-    uint64_t head_start_ns;                /* over the youngest of the use's groups */
+    int8_t counters[MEMCTL_MAX_COUNTERS]; /* in the group, by the use's counters; or -1 */
+    uint64_t head_start_ns;               /* over the youngest of the use's groups */
 };
 
 /*

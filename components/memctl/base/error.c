@@ -17,7 +17,7 @@ static void keep(const struct memctl_text *text)
     }
 }
 
-void memctl_set_reason(const char *format, ...)
+void memctl_reason_set(const char *format, ...)
 {
     MEMCTL_TEXT(text, MEMCTL_REASON_SIZE);
     va_list arguments;
@@ -28,7 +28,7 @@ void memctl_set_reason(const char *format, ...)
     keep(&text);
 }
 
-void memctl_set_reason_errno(int error, const char *format, ...)
+void memctl_reason_set_errno(int error, const char *format, ...)
 {
     MEMCTL_TEXT(text, MEMCTL_REASON_SIZE);
     va_list arguments;

@@ -7,8 +7,8 @@
 #include "text.h"
 
 /* Each sets the reason, one sentence with the remedy, which may quote the previous one. */
-void memctl_set_reason(const char *format, ...) MEMCTL_PRINTF(1, 2);
-void memctl_set_reason_errno(int error, const char *format, ...) MEMCTL_PRINTF(2, 3);
+void memctl_reason_set(const char *format, ...) MEMCTL_PRINTF(1, 2);
+void memctl_reason_set_errno(int error, const char *format, ...) MEMCTL_PRINTF(2, 3);
 
 /* A failure that is kept beyond the call that met it. */
 struct memctl_error {
@@ -25,8 +25,8 @@ void memctl_error_note(struct memctl_error *error, int status);
 int memctl_error_raise(const struct memctl_error *error);
 
 /* Macros, so that static analysis sees which status comes back. */
-#define MEMCTL_FAIL(status, ...) (memctl_set_reason(__VA_ARGS__), (int)(status))
-#define MEMCTL_FAIL_ERRNO(error, ...) (memctl_set_reason_errno(error, __VA_ARGS__), MEMCTL_SYSTEM)
+#define MEMCTL_FAIL(status, ...) (memctl_reason_set(__VA_ARGS__), (int)(status))
+#define MEMCTL_FAIL_ERRNO(error, ...) (memctl_reason_set_errno(error, __VA_ARGS__), MEMCTL_SYSTEM)
 #define MEMCTL_FAIL_NO_MEMORY() MEMCTL_FAIL(MEMCTL_NO_MEMORY, "out of memory")
 
 #endif

@@ -21,18 +21,18 @@ struct memctl_set {
     const struct memctl *core;
     struct memctl_options options;
 
-    /* By slot. */
-    const struct memctl_request *requests[MEMCTL_MAX_EVENTS]; /* NULL in a free slot */
+    /* By position. */
+    const struct memctl_request *requests[MEMCTL_MAX_EVENTS]; /* NULL in a free position */
     const struct memctl_request *counted[MEMCTL_MAX_EVENTS]; /* what the measurement was made for */
     struct memctl_value values[MEMCTL_MAX_EVENTS];
-    size_t n_slots;
+    size_t n_positions;
 
     struct measurement *measurement; /* kept from one start to the next while nothing changes */
     struct memctl_boundary boundary;
     int local_socket;
     struct memctl_once_owner once;
     bool is_running;
-    bool has_parts; /* the values are from the measurement's last read */
+    bool has_subtotals; /* the values are from the measurement's last read */
 };
 
 int memctl_set_create(const struct memctl *core, struct memctl_options options,
@@ -57,7 +57,7 @@ static void drop_measurement(struct memctl_set *set)
     memctl_plan_free(&measurement->plan);
     free(measurement);
     set->measurement = NULL;
-    set->has_parts = false;
+    set->has_subtotals = false;
 }
 
 /* Stops a set that may not have been read, so its groups are not kept for a restart. */
@@ -85,45 +85,45 @@ void memctl_set_destroy(struct memctl_set *set)
 static struct memctl_plan_input input_of(const struct memctl_set *set,
                                          struct memctl_options options)
 {
-    return (struct memctl_plan_input){set->requests, set->n_slots, options.is_multiplexed,
+    return (struct memctl_plan_input){set->requests, set->n_positions, options.is_multiplexed,
                                       options.attached_socket, MEMCTL_ANY};
 }
 
-static void clear_slot(struct memctl_set *set, size_t slot)
+static void clear_position(struct memctl_set *set, size_t position)
 {
-    set->requests[slot] = NULL;
-    while (set->n_slots > 0 && !set->requests[set->n_slots - 1])
-        set->n_slots--;
+    set->requests[position] = NULL;
+    while (set->n_positions > 0 && !set->requests[set->n_positions - 1])
+        set->n_positions--;
 }
 
-int memctl_set_add(struct memctl_set *set, const struct memctl_request *request, size_t *slot)
+int memctl_set_add(struct memctl_set *set, const struct memctl_request *request, size_t *position)
 {
     int status = memctl_request_check_countable(request);
 
     if (status == MEMCTL_OK)
         status = memctl_request_check_honoured(set->core->machine, request);
-    for (*slot = 0; *slot < set->n_slots && set->requests[*slot];)
-        ++*slot;
-    if (status == MEMCTL_OK && *slot == MEMCTL_MAX_EVENTS)
+    for (*position = 0; *position < set->n_positions && set->requests[*position];)
+        ++*position;
+    if (status == MEMCTL_OK && *position == MEMCTL_MAX_EVENTS)
         status = MEMCTL_FAIL(MEMCTL_TOO_MANY, "a set holds at most %d events; use a second set",
                              MEMCTL_MAX_EVENTS);
     if (status != MEMCTL_OK)
         return status;
-    set->requests[*slot] = request;
-    if (*slot == set->n_slots)
-        set->n_slots++;
+    set->requests[*position] = request;
+    if (*position == set->n_positions)
+        set->n_positions++;
     status = memctl_set_configure(set, set->options);
     if (status != MEMCTL_OK)
-        clear_slot(set, *slot);
+        clear_position(set, *position);
     return status;
 }
 
-void memctl_set_remove(struct memctl_set *set, size_t slot)
+void memctl_set_remove(struct memctl_set *set, size_t position)
 {
-    if (!set->requests[slot])
+    if (!set->requests[position])
         return;
     abort_set(set);
-    clear_slot(set, slot);
+    clear_position(set, position);
 }
 
 int memctl_set_configure(struct memctl_set *set, struct memctl_options options)
@@ -140,9 +140,9 @@ int memctl_set_configure(struct memctl_set *set, struct memctl_options options)
     return status;
 }
 
-size_t memctl_set_slots(const struct memctl_set *set)
+size_t memctl_set_n_positions(const struct memctl_set *set)
 {
-    return set->n_slots;
+    return set->n_positions;
 }
 
 int memctl_set_rotation(const struct memctl_set *set, uint64_t *ns)
@@ -169,7 +169,7 @@ static int choose_local_socket(struct memctl_set *set)
     int socket = MEMCTL_ANY;
     int status = MEMCTL_OK;
 
-    for (size_t i = 0; i < set->n_slots && socket == MEMCTL_ANY && status == MEMCTL_OK; i++)
+    for (size_t i = 0; i < set->n_positions && socket == MEMCTL_ANY && status == MEMCTL_OK; i++)
         if (set->requests[i] && set->requests[i]->scope.is_local)
             status = memctl_check_cpu(set->core->machine, sched_getcpu(), &socket);
     if (status != MEMCTL_OK)
@@ -187,14 +187,14 @@ static int choose_counted(struct memctl_set *set)
     const struct memctl_plan_input input = input_of(set, set->options);
     bool has_once = false;
 
-    for (size_t i = 0; i < set->n_slots; i++) {
+    for (size_t i = 0; i < set->n_positions; i++) {
         counted[i] = set->requests[i];
         has_once |= counted[i] && counted[i]->scope.is_once && !set->options.ignores_once;
     }
 
     const int status = has_once ? memctl_once_claim(&set->once, &input, counted) : MEMCTL_OK;
 
-    for (size_t i = 0; i < set->n_slots && status == MEMCTL_OK; i++)
+    for (size_t i = 0; i < set->n_positions && status == MEMCTL_OK; i++)
         if (set->counted[i] != counted[i]) {
             drop_measurement(set);
             set->counted[i] = counted[i];
@@ -221,7 +221,7 @@ static int create_measurement(struct memctl_set *set)
                                      &measurement->plan, input.is_multiplexed);
     if (status == MEMCTL_OK)
         status = memctl_sums_init(&measurement->sums, machine, &input, &measurement->plan,
-                                  set->options.keeps_parts);
+                                  set->options.keeps_subtotals);
     return status;
 }
 
@@ -249,8 +249,8 @@ int memctl_set_start(struct memctl_set *set)
 
     int status = prepare_measurement(set);
 
-    memset(set->values, 0, set->n_slots * sizeof(set->values[0]));
-    set->has_parts = false;
+    memset(set->values, 0, set->n_positions * sizeof(set->values[0]));
+    set->has_subtotals = false;
     set->boundary.read_ended_at = 0;
     set->is_running = status == MEMCTL_OK;
     if (status == MEMCTL_OK)
@@ -325,10 +325,10 @@ int memctl_set_read(struct memctl_set *set, const struct memctl_value **values)
     const int status = check_counting(set);
 
     *values = set->values;
-    set->has_parts = status == MEMCTL_OK;
+    set->has_subtotals = status == MEMCTL_OK;
     if (status == MEMCTL_OK)
         return read_values(set);
-    for (size_t i = 0; i < set->n_slots; i++)
+    for (size_t i = 0; i < set->n_positions; i++)
         set->values[i] = (struct memctl_value){.state = MEMCTL_VALUE_LOST};
     return status;
 }
@@ -373,10 +373,10 @@ const struct memctl_value *memctl_set_values(const struct memctl_set *set)
     return set->values;
 }
 
-struct memctl_value memctl_set_value_at(const struct memctl_set *set, size_t slot,
+struct memctl_value memctl_set_value_at(const struct memctl_set *set, size_t position,
                                         struct memctl_location at)
 {
-    if (!set->has_parts || memctl_location_within(MEMCTL_EVERYWHERE, at))
-        return set->values[slot];
-    return memctl_sums_value_at(&set->measurement->sums, slot, at);
+    if (!set->has_subtotals || memctl_location_within(MEMCTL_EVERYWHERE, at))
+        return set->values[position];
+    return memctl_sums_value_at(&set->measurement->sums, position, at);
 }

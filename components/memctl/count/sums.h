@@ -5,25 +5,25 @@
 
 #include "sampler.h"
 
-struct memctl_sum_term;
+struct memctl_counter_summand;
 struct memctl_sum;
 
 struct memctl_sums {
-    struct memctl_sum_term *terms; /* by event */
-    size_t n_terms;
-    struct memctl_sum *events; /* by position in the plan's input, and then their parts */
+    struct memctl_counter_summand *summands; /* by event */
+    size_t n_summands;
+    struct memctl_sum *events; /* by position in the plan's input, and then their subtotals */
     size_t n_events;
-    size_t n_parts;
+    size_t n_subtotals;
     uint64_t reset_at;
 };
 
 /*
  * Prepares zeroed sums for the plan that the sampler runs.  The requests must outlive them.  With
- * `keeps_parts`, each box's part of an event is a sum of its own, and the event adds those up.
+ * `keeps_subtotals`, an event has a sum of its own on each box, and adds those up.
  */
 int memctl_sums_init(struct memctl_sums *sums, const struct memctl_machine *machine,
                      const struct memctl_plan_input *input, const struct memctl_plan *plan,
-                     bool keeps_parts);
+                     bool keeps_subtotals);
 
 /* Frees their memory. */
 void memctl_sums_free(struct memctl_sums *sums);
@@ -41,7 +41,7 @@ void memctl_sums_continue(struct memctl_sums *sums, const struct memctl_sampler 
 bool memctl_sums_compute(struct memctl_sums *sums, struct memctl_sampler *sampler,
                          struct memctl_value *values);
 
-/* Adds up those of an event's parts that are within a location, as they were last computed. */
+/* Adds up those of an event's subtotals that are within a location, as they were last computed. */
 struct memctl_value memctl_sums_value_at(const struct memctl_sums *sums, size_t position,
                                          struct memctl_location at);
 

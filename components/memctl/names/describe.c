@@ -87,7 +87,7 @@ void memctl_describe_request(const struct memctl_catalog *catalog,
         memctl_describe_entry(catalog, request->entry, text);
     else
         memctl_text_add(text, "An encoding of the %s that is no known event, counted as given.",
-                        catalog->machine->kinds[request->parts[0].need.kind].type->label);
+                        catalog->machine->kinds[request->summands[0].need.kind].type->label);
     if (request->scope.at.node != MEMCTL_ANY && catalog->machine->node_caveat)
         memctl_text_add(text, " The node is unconfirmed: %s.", catalog->machine->node_caveat);
 }

@@ -60,7 +60,7 @@ static bool names_pmu(const char *text, const char *pmu)
 {
     const char *short_text = memctl_after(text, "uncore_");
     const char *short_pmu = pmu ? memctl_after(pmu, "uncore_") : NULL;
-    MEMCTL_TEXT(stem, MEMCTL_WORD_SIZE);
+    MEMCTL_TEXT(stem, MEMCTL_NAME_SIZE);
 
     if (!pmu)
         return false;

@@ -33,13 +33,13 @@ int memctl_request_check_honoured(const struct memctl_machine *machine,
 {
     int status = MEMCTL_OK;
 
-    for (size_t i = 0; i < request->n_parts && status == MEMCTL_OK; i++)
-        status = memctl_encoding_check_formats(&machine->kinds[request->parts[i].need.kind],
-                                               request->parts[i].need.encoding.words);
+    for (size_t i = 0; i < request->n_summands && status == MEMCTL_OK; i++)
+        status = memctl_encoding_check_formats(&machine->kinds[request->summands[i].need.kind],
+                                               request->summands[i].need.encoding.words);
     if (status != MEMCTL_OK || request->entry)
         return status;
 
-    const struct memctl_need *need = &request->parts[0].need;
+    const struct memctl_need *need = &request->summands[0].need;
 
     return memctl_encoding_check_honoured(machine->kinds[need->kind].type, need->encoding.words);
 }

@@ -8,30 +8,31 @@
 #include "parse_state.h"
 
 enum {
-    MAX_PARTS = MEMCTL_MAX_COUNTERS
+    MAX_NEED_SUMMANDS = MEMCTL_MAX_COUNTERS
 };
 
 struct sum {
-    size_t n_parts;
-    struct memctl_part parts[MAX_PARTS];
+    size_t n_summands;
+    struct memctl_need_summand summands[MAX_NEED_SUMMANDS];
 };
 
 static int add_native(struct sum *sum, const struct memctl_parse_state *state, int64_t weight)
 {
     const struct memctl_box_type *type = state->catalog->machine->kinds[state->kind].type;
-    struct memctl_part part = {.weight = weight * memctl_prescale(type, state->encoding.words)};
+    struct memctl_need_summand summand = {.weight = weight *
+                                                    memctl_prescale(type, state->encoding.words)};
 
     memctl_need_make(state->catalog->machine, state->kind, &state->encoding, !state->entry,
-                     &part.need);
-    for (size_t i = 0; i < sum->n_parts; i++)
-        if (memctl_need_compare(&sum->parts[i].need, &part.need) == 0) {
-            sum->parts[i].weight += part.weight;
+                     &summand.need);
+    for (size_t i = 0; i < sum->n_summands; i++)
+        if (memctl_need_compare(&sum->summands[i].need, &summand.need) == 0) {
+            sum->summands[i].weight += summand.weight;
             return MEMCTL_OK;
         }
-    if (sum->n_parts == MAX_PARTS)
+    if (sum->n_summands == MAX_NEED_SUMMANDS)
         return MEMCTL_FAIL(MEMCTL_TOO_MANY, "a table defines an event by over %d others",
-                           MAX_PARTS);
-    sum->parts[sum->n_parts++] = part;
+                           MAX_NEED_SUMMANDS);
+    sum->summands[sum->n_summands++] = summand;
     return MEMCTL_OK;
 }
 
@@ -104,13 +105,13 @@ static int choose_kinds(const struct memctl_parse_state *state, const struct sum
                         unsigned int *kinds)
 {
     const struct memctl_machine *machine = state->catalog->machine;
-    const bool is_time = sum->n_parts == 0 && state->entry && state->entry->portable;
+    const bool is_time = sum->n_summands == 0 && state->entry && state->entry->portable;
 
-    *kinds = sum->n_parts == 0 ? 1U << state->kind : 0;
+    *kinds = sum->n_summands == 0 ? 1U << state->kind : 0;
     if (is_time)
         *kinds |= memctl_machine_kinds_of(machine, MEMCTL_HBM);
-    for (size_t i = 0; i < sum->n_parts; i++)
-        *kinds |= 1U << sum->parts[i].need.kind;
+    for (size_t i = 0; i < sum->n_summands; i++)
+        *kinds |= 1U << sum->summands[i].need.kind;
 
     const int status = memctl_choose_memory(machine, state->scope.at, kinds);
 
@@ -121,7 +122,7 @@ static int make_request(const struct memctl_parse_state *state, const struct sum
                         struct memctl_request **result)
 {
     struct memctl_request *request =
-        calloc(1, sizeof(*request) + sum->n_parts * sizeof(sum->parts[0]));
+        calloc(1, sizeof(*request) + sum->n_summands * sizeof(sum->summands[0]));
     unsigned int kinds = 0;
 
     if (!request)
@@ -131,9 +132,9 @@ static int make_request(const struct memctl_parse_state *state, const struct sum
 
     int status = choose_kinds(state, sum, &kinds);
 
-    for (size_t i = 0; i < sum->n_parts; i++)
-        if (kinds >> sum->parts[i].need.kind & 1) {
-            request->parts[request->n_parts++] = sum->parts[i];
+    for (size_t i = 0; i < sum->n_summands; i++)
+        if (kinds >> sum->summands[i].need.kind & 1) {
+            request->summands[request->n_summands++] = sum->summands[i];
             request->kinds = kinds;
         }
     if (status == MEMCTL_OK)
@@ -153,7 +154,7 @@ int memctl_parse(const struct memctl_catalog *catalog, const char *text,
     int status = memctl_parse_name(&state, text);
 
     *request = NULL;
-    sum.n_parts = 0;
+    sum.n_summands = 0;
     if (status == MEMCTL_OK && (!state.entry || state.entry->is_countable))
         status = add_event(&sum, &state, 1);
     return status == MEMCTL_OK ? make_request(&state, &sum, request) : status;
@@ -174,7 +175,7 @@ void memctl_request_needs(const struct memctl_request *request, uint8_t kind,
 {
     needs->n = 0;
     needs->overflows = false;
-    for (size_t i = 0; i < request->n_parts; i++)
-        if (request->parts[i].need.kind == kind)
-            memctl_needs_add(needs, &request->parts[i].need);
+    for (size_t i = 0; i < request->n_summands; i++)
+        if (request->summands[i].need.kind == kind)
+            memctl_needs_add(needs, &request->summands[i].need);
 }

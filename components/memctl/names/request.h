@@ -6,7 +6,6 @@
 #include "../events/need.h"
 #include "../events/catalog.h"
 
-/* A scope holds the qualifiers that are not the hardware's.  An absent number is MEMCTL_ANY. */
 /* What an event's value is. */
 enum memctl_aspect {
     MEMCTL_RISE,     /* since the start or the reset */
@@ -14,6 +13,7 @@ enum memctl_aspect {
     MEMCTL_ORIGIN,   /* equal in two sets only if their running totals can be compared */
 };
 
+/* A scope holds the qualifiers that are not the hardware's.  An absent number is MEMCTL_ANY. */
 struct memctl_scope {
     struct memctl_location at;
     int group;
@@ -22,8 +22,8 @@ struct memctl_scope {
     enum memctl_aspect aspect;
 };
 
-/* A part is one term of a request's sum. */
-struct memctl_part {
+/* A summand of a request. */
+struct memctl_need_summand {
     int64_t weight;
     struct memctl_need need;
 };
@@ -32,9 +32,9 @@ struct memctl_request {
     char name[MEMCTL_MAX_NAME + 1];   /* canonical, without the component's prefix */
     const struct memctl_entry *entry; /* NULL for a raw encoding */
     struct memctl_scope scope;
-    unsigned int kinds; /* mask of the kinds of box that its parts are on */
-    size_t n_parts;     /* 0 for the time, and for an event that lacks its sub-event */
-    struct memctl_part parts[];
+    unsigned int kinds; /* mask of the kinds of box that its summands are on */
+    size_t n_summands;  /* 0 for the time, and for an event that lacks its sub-event */
+    struct memctl_need_summand summands[];
 };
 
 /* Parses a name that comes without the component's prefix.  The caller frees the request. */

@@ -31,22 +31,22 @@ static void drop_removed(struct memctl_set *set, NativeInfo_t *events, int n)
             is_kept[event->ni_position] = true;
             memcpy(&event->ni_papi_code, event->ni_bits, sizeof(event->ni_papi_code));
         }
-    for (size_t slot = 0; slot < memctl_set_slots(set); slot++)
-        if (!is_kept[slot])
-            memctl_set_remove(set, slot);
+    for (size_t position = 0; position < memctl_set_n_positions(set); position++)
+        if (!is_kept[position])
+            memctl_set_remove(set, position);
 }
 
 static int add_event(struct memctl_set *set, NativeInfo_t *event)
 {
     const struct memctl_request *request = memctl_front_request((unsigned int)event->ni_event);
-    size_t slot = 0;
+    size_t position = 0;
     const int status =
-        request ? memctl_set_add(set, request, &slot)
+        request ? memctl_set_add(set, request, &position)
                 : MEMCTL_FAIL(MEMCTL_NO_EVENT, "the event's code is from before the last "
                                                "PAPI_library_init; look its name up again");
 
     if (status == MEMCTL_OK) {
-        event->ni_position = (int)slot;
+        event->ni_position = (int)position;
         memcpy(event->ni_bits, &event->ni_papi_code, sizeof(event->ni_papi_code));
     }
     return status;

@@ -89,7 +89,7 @@ static int refuse_stopped(void)
 
 static int advise_reset(const struct memctl_set *set, int status)
 {
-    for (size_t i = 0; i < memctl_set_slots(set) && memctl_set_is_counting(set); i++)
+    for (size_t i = 0; i < memctl_set_n_positions(set) && memctl_set_is_counting(set); i++)
         if (memctl_set_values(set)[i].state == MEMCTL_VALUE_LOST)
             return MEMCTL_FAIL(status, "%s; the count is lost, and PAPI_reset starts it afresh",
                                memctl_reason());
@@ -119,7 +119,7 @@ static int read_set(struct memctl_eventset *eventset)
     eventset->next_read_must_succeed = false;
     eventset->last_read_failed = status != MEMCTL_OK;
     /* After a failure they stay, since PAPI may still be copying them for an interrupted read. */
-    for (size_t i = 0, n = memctl_set_slots(eventset->set); i < n && status == MEMCTL_OK; i++)
+    for (size_t i = 0, n = memctl_set_n_positions(eventset->set); i < n && status == MEMCTL_OK; i++)
         __atomic_store_n(&eventset->counts[i],
                          memctl_has_count(values[i].state) ? values[i].count : NOT_COUNTED,
                          __ATOMIC_RELAXED);
@@ -192,9 +192,9 @@ MEMCTL_EXPORT int papi_memctl_coverage(int eventset, double *share)
     if (status != MEMCTL_OK)
         return memctl_front_result(status);
     for (int i = 0; i < set->NumberOfEvents; i++) {
-        const int slot = set->EventInfoArray[i].pos[0];
+        const int position = set->EventInfoArray[i].pos[0];
 
-        share[i] = own && slot >= 0 ? memctl_set_values(own->set)[slot].coverage : 0;
+        share[i] = own && position >= 0 ? memctl_set_values(own->set)[position].coverage : 0;
     }
     if (own)
         memctl_guard_leave(&own->guard);

@@ -14,7 +14,7 @@
 #define FIRST_PAUSE_NS MEMCTL_MILLISECOND
 #define LONGEST_PAUSE_NS (256 * MEMCTL_MILLISECOND)
 
-/* One back end's turn at a set's uses. */
+/* One back end's attempt to serve a set's uses. */
 struct search {
     struct memctl_uses *uses;
     struct memctl_pool *pool;

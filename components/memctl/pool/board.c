@@ -8,17 +8,17 @@
 /* A sweep of a socket takes less than this, unless its reader has lost its CPU. */
 #define SPIN_NS (200 * MEMCTL_MICROSECOND)
 
-/* A turn that lasts this long is taken over. */
+/* A baton that is kept this long is taken over. */
 #define PATIENCE_NS (2 * MEMCTL_MILLISECOND)
 
 enum {
-    /* Readers of other events post nothing of use, so nobody waits for more turns than this. */
+    /* Readers of other events post nothing of use, so nobody waits more often than this. */
     MOST_WAITS = 4,
 
-    /* The rest of a turn's word counts how often it was taken and ended. */
+    /* The rest of a baton's word counts how often it was taken and returned. */
     TAKEN = 1,
     HAS_SLEEPERS = 2,
-    NEXT_TURN = 4,
+    ONE_CHANGE = 4,
 };
 
 /* ---- Turns ---- */
@@ -34,70 +34,70 @@ void memctl_relax(void)
 #endif
 }
 
-static bool is_same_turn(uint32_t a, uint32_t b)
+static bool is_unchanged(uint32_t a, uint32_t b)
 {
     return (a | HAS_SLEEPERS) == (b | HAS_SLEEPERS);
 }
 
-void memctl_turn_look(const struct memctl_turn *turn, struct memctl_wait *wait)
+void memctl_baton_look(const struct memctl_baton *baton, struct memctl_wait *wait)
 {
-    const uint32_t word = atomic_load(&turn->word);
+    const uint32_t word = atomic_load(&baton->word);
 
-    wait->has_stood_still &= is_same_turn(word, wait->seen);
+    wait->has_stood_still &= is_unchanged(word, wait->seen);
     wait->seen = word;
 }
 
-/* Returns false if the turn has not changed within a reader's patience. */
-static bool await_change(struct memctl_turn *turn, uint32_t seen, bool may_spin)
+/* Returns false if the baton has not changed within a reader's patience. */
+static bool await_change(struct memctl_baton *baton, uint32_t seen, bool may_spin)
 {
     const uint64_t began = memctl_now();
 
     for (uint64_t waited = 0; waited < PATIENCE_NS; waited = memctl_now() - began) {
-        uint32_t word = atomic_load(&turn->word);
+        uint32_t word = atomic_load(&baton->word);
 
-        if (!is_same_turn(word, seen))
+        if (!is_unchanged(word, seen))
             return true;
         if (may_spin && waited < SPIN_NS)
             memctl_relax();
-        else if (atomic_compare_exchange_strong(&turn->word, &word, word | HAS_SLEEPERS))
-            memctl_futex_wait(&turn->word, word | HAS_SLEEPERS, PATIENCE_NS - waited);
+        else if (atomic_compare_exchange_strong(&baton->word, &word, word | HAS_SLEEPERS))
+            memctl_futex_wait(&baton->word, word | HAS_SLEEPERS, PATIENCE_NS - waited);
     }
     return false;
 }
 
-bool memctl_turn_take(struct memctl_turn *turn, struct memctl_wait *wait, bool may_spin)
+bool memctl_baton_take(struct memctl_baton *baton, struct memctl_wait *wait, bool may_spin)
 {
     const int cpu = sched_getcpu();
     uint32_t word = wait->seen;
 
     if (word & TAKEN && !wait->has_stood_still && wait->n_waits++ < MOST_WAITS) {
         wait->has_stood_still =
-            !await_change(turn, word, may_spin && atomic_load(&turn->cpu) != cpu);
+            !await_change(baton, word, may_spin && atomic_load(&baton->cpu) != cpu);
         return false;
     }
-    if (!atomic_compare_exchange_strong(&turn->word, &word, (word + NEXT_TURN) | TAKEN))
+    if (!atomic_compare_exchange_strong(&baton->word, &word, (word + ONE_CHANGE) | TAKEN))
         return false;
-    atomic_store_explicit(&turn->cpu, cpu, memory_order_relaxed);
-    wait->seen = (word + NEXT_TURN) | TAKEN;
+    atomic_store_explicit(&baton->cpu, cpu, memory_order_relaxed);
+    wait->seen = (word + ONE_CHANGE) | TAKEN;
     return true;
 }
 
-/* If another reader has taken the turn over, that one ends it. */
-void memctl_turn_end(struct memctl_turn *turn, const struct memctl_wait *wait)
+/* If another reader has taken the baton over, that one returns it. */
+void memctl_baton_return(struct memctl_baton *baton, const struct memctl_wait *wait)
 {
-    const uint32_t ended = (wait->seen + NEXT_TURN) & ~(uint32_t)(TAKEN | HAS_SLEEPERS);
+    const uint32_t returned = (wait->seen + ONE_CHANGE) & ~(uint32_t)(TAKEN | HAS_SLEEPERS);
     uint32_t word = wait->seen;
 
-    while (!atomic_compare_exchange_strong(&turn->word, &word, ended))
-        if (!is_same_turn(word, wait->seen))
+    while (!atomic_compare_exchange_strong(&baton->word, &word, returned))
+        if (!is_unchanged(word, wait->seen))
             return;
     if (word & HAS_SLEEPERS)
-        memctl_futex_wake(&turn->word);
+        memctl_futex_wake(&baton->word);
 }
 
 /* ---- Notices ---- */
 
-/* Groups with different turns may have one notice, so the key goes into the tag too. */
+/* Groups with different batons may have one notice, so the key goes into the tag too. */
 static uint64_t tag_of(uint64_t ticket, uint64_t key)
 {
     return (ticket << 32) + (key * UINT64_C(0x9e3779b97f4a7c15) & ~(uint64_t)UINT32_MAX);

@@ -15,7 +15,7 @@
 void memctl_group_keep_private(struct memctl_pool *pool, struct memctl_group *group)
 {
     group->board = (struct memctl_board){
-        .turn = &pool->turns[(unsigned int)group->box->at.socket % MEMCTL_TURNS],
+        .baton = &pool->batons[(unsigned int)group->box->at.socket % MEMCTL_BATONS],
         .notice = &group->own_notice,
     };
 }
@@ -145,14 +145,14 @@ void memctl_use_join(struct memctl_uses *uses, struct memctl_use *use, struct me
     member->group = group;
     member->use = use;
     for (size_t i = 0; i < use->pass->n_counters; i++) {
-        const int position =
+        const int counter =
             use->missing >> i & 1 ? memctl_pass_find(&group->pass, use->needs[i]) : -1;
 
-        member->positions[i] = (int8_t)position;
-        if (position < 0)
+        member->counters[i] = (int8_t)counter;
+        if (counter < 0)
             continue;
         use->missing &= ~(1U << i);
-        use->ids[i] = group->ids[position];
+        use->ids[i] = group->ids[counter];
     }
     use->cpu = atomic_load(&group->cpu);
     if (group->n_uses++ == 0 && !group->is_pinned)

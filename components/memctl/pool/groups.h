@@ -20,16 +20,16 @@ struct memctl_pool {
     struct memctl_pool_options options;
     struct memctl_backend backends[MEMCTL_MAX_BACKENDS];
     size_t n_backends;
-    struct memctl_turn turns[MEMCTL_TURNS]; /* for groups that no other process has */
+    struct memctl_baton batons[MEMCTL_BATONS]; /* for groups that no other process has */
     struct memctl_lock lock;
     struct memctl_box_groups *boxes;
 };
 
-/* Members that are next to each other and have one turn are read together, in a sweep. */
+/* Members that are next to each other and have one baton are read together, in a sweep. */
 struct memctl_sweep {
     struct memctl_member *members;
     size_t n;
-    uint64_t arrived_at; /* by the turn's clock */
+    uint64_t arrived_at; /* by the baton's clock */
     uint64_t last_tick;  /* this set's, in its last read */
     bool had_company;    /* in its last read */
 };

@@ -92,7 +92,7 @@ static int probe(struct memctl_pool *pool, struct memctl_machine *machine)
             continue;
         status = pool->backends[i].ops->probe(&pool->backends[i], machine);
         if (status == MEMCTL_DENIED && denial.status != MEMCTL_OK)
-            memctl_set_reason("%s; the broker is another way, but %s", denial.reason,
+            memctl_reason_set("%s; the broker is another way, but %s", denial.reason,
                               memctl_reason());
         memctl_error_note(&denial, status);
     }
@@ -147,11 +147,11 @@ static void inherit(struct memctl_pool *pool)
     for (size_t i = 0; i < pool->machine->n_boxes; i++)
         for (struct memctl_group *group = pool->boxes[i].first; group; group = group->next) {
             group->is_inherited = true;
-            group->board = (struct memctl_board){pool->turns, &group->own_notice, 0};
+            group->board = (struct memctl_board){pool->batons, &group->own_notice, 0};
             atomic_store(&group->own_notice.ticket, 0);
         }
-    for (size_t i = 0; i < MEMCTL_TURNS; i++)
-        atomic_store(&pool->turns[i].word, 0);
+    for (size_t i = 0; i < MEMCTL_BATONS; i++)
+        atomic_store(&pool->batons[i].word, 0);
     for (size_t i = 0; i < pool->n_backends; i++)
         if (pool->backends[i].ops->end)
             pool->backends[i].ops->end(&pool->backends[i], true);

@@ -17,7 +17,7 @@ void memctl_use_fail(struct memctl_uses *uses, struct memctl_use *use, int statu
     MEMCTL_TEXT(where, 96);
 
     memctl_box_describe(uses->machine, use->box, &where);
-    memctl_set_reason("on %s, %s", where.data, memctl_reason());
+    memctl_reason_set("on %s, %s", where.data, memctl_reason());
     MEMCTL_TRACE("%s fails: %s", use->box->pmu, memctl_reason());
     errno = error;
     use->has_failed = true;
@@ -69,17 +69,17 @@ static int compare_members(const void *a, const void *b)
 {
     const struct memctl_member *first = a;
     const struct memctl_member *second = b;
-    const uintptr_t turns[] = {(uintptr_t)first->group->board.turn,
-                               (uintptr_t)second->group->board.turn};
+    const uintptr_t batons[] = {(uintptr_t)first->group->board.baton,
+                                (uintptr_t)second->group->board.baton};
 
-    if (turns[0] != turns[1])
-        return turns[0] < turns[1] ? -1 : 1;
+    if (batons[0] != batons[1])
+        return batons[0] < batons[1] ? -1 : 1;
     return (first->use > second->use) - (first->use < second->use);
 }
 
 static bool belongs_to(const struct memctl_sweep *sweep, const struct memctl_group *group)
 {
-    return group->board.turn == sweep->members->group->board.turn &&
+    return group->board.baton == sweep->members->group->board.baton &&
            group->backend == sweep->members->group->backend;
 }
 
@@ -88,7 +88,7 @@ static bool is_whole_use(const struct memctl_member *member)
     const struct memctl_use *use = member->use;
 
     for (size_t i = 0; i < use->pass->n_counters; i++)
-        if (member->positions[i] != (int8_t)i)
+        if (member->counters[i] != (int8_t)i)
             return false;
     return use->is_pinned;
 }
@@ -166,7 +166,7 @@ static bool take_notices(const struct memctl_sweep *sweep)
 static void read_together(struct memctl_uses *uses, struct memctl_sweep *sweep)
 {
     const struct memctl_group *first = sweep->members->group;
-    struct memctl_turn *turn = first->board.turn;
+    struct memctl_baton *baton = first->board.baton;
     const uint64_t ticket_if_alone = sweep->last_tick + 2;
     struct memctl_wait wait = {.seen = 0};
 
@@ -175,17 +175,17 @@ static void read_together(struct memctl_uses *uses, struct memctl_sweep *sweep)
     sweep->last_tick = sweep->arrived_at;
     sweep->had_company = true;
     do {
-        memctl_turn_look(turn, &wait);
+        memctl_baton_look(baton, &wait);
         if (take_notices(sweep))
             return;
-    } while (!memctl_turn_take(turn, &wait, !first->is_read_by_peer));
-    sweep->last_tick = memctl_turn_tick(turn);
+    } while (!memctl_baton_take(baton, &wait, !first->is_read_by_peer));
+    sweep->last_tick = memctl_baton_tick(baton);
     sweep->had_company = sweep->last_tick != ticket_if_alone;
     read_counters(uses, sweep);
     for (size_t i = 0; sweep->had_company && i < sweep->n; i++)
         if (is_wanted(&sweep->members[i]))
             memctl_notice_post(&sweep->members[i], sweep->last_tick);
-    memctl_turn_end(turn, &wait);
+    memctl_baton_return(baton, &wait);
 }
 
 /* ---- The whole ---- */
@@ -193,7 +193,7 @@ static void read_together(struct memctl_uses *uses, struct memctl_sweep *sweep)
 static size_t count_rotating(const struct memctl_pool *pool, const struct memctl_group *group)
 {
     const size_t own = atomic_load(&memctl_groups_of(pool, group->box)->n_rotating);
-    const size_t known = own > group->n_rivals ? own : group->n_rivals;
+    const size_t known = own > group->n_rotating ? own : group->n_rotating;
 
     return known > 0 ? known : 1;
 }
@@ -216,8 +216,8 @@ static void gather(struct memctl_uses *uses)
         if (running_ns < use->reading.running_ns)
             use->reading.running_ns = running_ns;
         for (size_t i = 0; i < use->pass->n_counters; i++)
-            if (member->positions[i] >= 0)
-                use->reading.counts[i] = member->reading->counts[member->positions[i]];
+            if (member->counters[i] >= 0)
+                use->reading.counts[i] = member->reading->counts[member->counters[i]];
         if (!use->is_pinned)
             use->n_rotating = count_rotating(uses->pool, member->group);
     }
@@ -251,7 +251,7 @@ void memctl_uses_read(struct memctl_uses *uses)
     for (size_t i = n; i-- > 0;) {
         const struct memctl_group *first = uses->sweeps[i].members->group;
 
-        uses->sweeps[i].arrived_at = memctl_turn_tick(first->board.turn);
+        uses->sweeps[i].arrived_at = memctl_baton_tick(first->board.baton);
         if (first->box->at.socket == socket)
             own = i;
     }

@@ -55,7 +55,7 @@ struct memctl_broker_request {
     struct memctl_broker_row rows[MEMCTL_BROKER_ROWS];
 };
 
-static inline size_t memctl_request_size(size_t n_rows)
+static inline size_t memctl_broker_request_size(size_t n_rows)
 {
     return offsetof(struct memctl_broker_request, rows) + n_rows * sizeof(struct memctl_broker_row);
 }
@@ -63,11 +63,11 @@ static inline size_t memctl_request_size(size_t n_rows)
 /* ---- The reply ---- */
 
 struct memctl_row_answer {
-    uint32_t finding;  /* of a probe, 1 if the box can count; or else an enum memctl_room */
-    int32_t cpu;       /* on which the kernel reads the row */
-    uint32_t n_rivals; /* the broker's groups that take turns on its box */
-    uint32_t notice;   /* its place on the user's board */
-    uint64_t key;      /* equal in two leases if their results for the row are */
+    uint32_t finding;    /* of a probe, 1 if the box can count; or else an enum memctl_room */
+    int32_t cpu;         /* on which the kernel reads the row */
+    uint32_t n_rotating; /* the broker's groups that take turns on its box */
+    uint32_t notice;     /* its place on the user's board */
+    uint64_t key;        /* equal in two leases if their results for the row are */
     uint64_t ids[MEMCTL_MAX_COUNTERS]; /* the kernel's, of the counters, by need */
 };
 
@@ -82,7 +82,7 @@ struct memctl_broker_reply {
     struct memctl_row_answer rows[MEMCTL_BROKER_ROWS];
 };
 
-static inline size_t memctl_reply_size(size_t n_rows)
+static inline size_t memctl_broker_reply_size(size_t n_rows)
 {
     return offsetof(struct memctl_broker_reply, rows) + n_rows * sizeof(struct memctl_row_answer);
 }

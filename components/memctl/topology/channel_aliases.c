@@ -25,7 +25,7 @@ void memctl_channel_alias_name(const struct memctl_box_type *type, size_t event,
 /* Adds an alias of the event's own name, where MEMCTL_KERNEL_SCALE finds the bytes of a count. */
 static int add_bytes(struct memctl_kind *kind, size_t event, uint32_t bytes)
 {
-    MEMCTL_TEXT(terms, MEMCTL_WORD_SIZE);
+    MEMCTL_TEXT(terms, MEMCTL_NAME_SIZE);
 
     memctl_text_add(&terms, "config=%zu", event);
     return memctl_alias_add(kind, kind->type->events[event].name, terms.data, bytes);

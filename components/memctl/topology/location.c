@@ -6,16 +6,16 @@ const char *const memctl_memory_names[MEMCTL_MEMORIES] = {
     [MEMCTL_HBM] = "hbm",
 };
 
-static bool agrees(int part, int whole)
+static bool agrees(int inner, int outer)
 {
-    return whole == MEMCTL_ANY || part == whole;
+    return outer == MEMCTL_ANY || inner == outer;
 }
 
-bool memctl_location_within(struct memctl_location part, struct memctl_location whole)
+bool memctl_location_within(struct memctl_location inner, struct memctl_location outer)
 {
-    return agrees(part.socket, whole.socket) && agrees(part.die, whole.die) &&
-           agrees(part.node, whole.node) && agrees(part.channel, whole.channel) &&
-           agrees(part.memory, whole.memory);
+    return agrees(inner.socket, outer.socket) && agrees(inner.die, outer.die) &&
+           agrees(inner.node, outer.node) && agrees(inner.channel, outer.channel) &&
+           agrees(inner.memory, outer.memory);
 }
 
 void memctl_location_print(struct memctl_location location, struct memctl_text *text)

@@ -80,7 +80,7 @@ static int read_memories(struct scan *scan)
 /* An offline CPU is not in the node's list, but the node's folder still has a link to it. */
 static int read_cpus(struct scan *scan)
 {
-    MEMCTL_TEXT(file, MEMCTL_WORD_SIZE);
+    MEMCTL_TEXT(file, MEMCTL_NAME_SIZE);
     MEMCTL_TEXT(folder, MEMCTL_PATH_SIZE);
 
     memctl_text_add(&file, "node%d/cpulist", scan->node->number);

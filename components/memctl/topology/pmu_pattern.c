@@ -113,7 +113,7 @@ int memctl_check_pmu_places(const struct memctl_machine *machine)
 
 static int match_pmu(const struct memctl_pmu_match *match, const char *folder)
 {
-    char identifier[MEMCTL_WORD_SIZE];
+    char identifier[MEMCTL_NAME_SIZE];
 
     if ((match->alias && !memctl_sysfs_exists("%s/events/%s", folder, match->alias)) ||
         (match->absent_alias && memctl_sysfs_exists("%s/events/%s", folder, match->absent_alias)))

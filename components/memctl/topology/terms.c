@@ -38,11 +38,11 @@ const struct memctl_pmu_alias *memctl_alias_find(const struct memctl_kind *kind,
     return NULL;
 }
 
-static int copy_name(char copy[MEMCTL_WORD_SIZE], const char *name)
+static int copy_name(char copy[MEMCTL_NAME_SIZE], const char *name)
 {
     const size_t size = strlen(name) + 1;
 
-    if (size > MEMCTL_WORD_SIZE)
+    if (size > MEMCTL_NAME_SIZE)
         return MEMCTL_FAIL(MEMCTL_INVALID, "the name '%.64s...' is too long", name);
     memcpy(copy, name, size);
     return MEMCTL_OK;

@@ -28,10 +28,10 @@ static json_t *boxes_report(const struct memctl *core, bool are_spare)
 static json_t *sum_report(const struct memctl *core, const struct memctl_request *request)
 {
     json_t *labels = json_array();
-    struct memctl_part_info part;
+    struct memctl_summand_info part;
     MEMCTL_TEXT(definition, TEXT_SIZE);
 
-    for (size_t i = 0; memctl_request_part(request, i, &part); i++)
+    for (size_t i = 0; memctl_request_summand(request, i, &part); i++)
         add_once(labels, memctl_kind_at(core, part.kind)->type->label);
     memctl_describe_definition(memctl_catalog_of(core), memctl_request_entry(request)->definition,
                                &definition);

@@ -107,7 +107,7 @@ void check_other_users(struct examination *exam)
         enum memctl_room room = MEMCTL_ROOM_ALL;
 
         if (memctl_request_counts_on(exam->core, request, i))
-            status = memctl_probe_room(exam->core, i, request, &room);
+            status = memctl_find_room(exam->core, i, request, &room);
         n_used += room != MEMCTL_ROOM_ALL;
         n_full += room == MEMCTL_ROOM_NONE;
     }

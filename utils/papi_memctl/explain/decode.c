@@ -44,25 +44,25 @@ static void add_name_of_words(const struct memctl *core, uint8_t kind, const uin
     memctl_request_destroy(request);
 }
 
-static json_t *counter_report(const struct memctl *core, const struct memctl_part_info *part,
+static json_t *counter_report(const struct memctl *core, const struct memctl_summand_info *summand,
                               const char *name, const uint64_t *typed)
 {
-    const struct memctl_kind *kind = memctl_kind_at(core, part->kind);
+    const struct memctl_kind *kind = memctl_kind_at(core, summand->kind);
     uint64_t words[MEMCTL_WORDS];
     MEMCTL_TEXT(event, 256);
 
     if (typed) {
         memcpy(words, typed, sizeof(words));
     } else if (!words_of_terms(kind, name, words)) {
-        memcpy(words, part->words, sizeof(words));
+        memcpy(words, summand->words, sizeof(words));
         words[0] |= kind->type->always;
     }
 
-    json_t *counter = encoding_report(core, part->kind, words);
+    json_t *counter = encoding_report(core, summand->kind, words);
 
-    add_name_of_words(core, part->kind, words, &event);
+    add_name_of_words(core, summand->kind, words, &event);
     put_text(counter, "event", event.data);
-    put(counter, "weight", json_integer(part->weight));
+    put(counter, "weight", json_integer(summand->weight));
     return counter;
 }
 
@@ -78,10 +78,10 @@ static int add_event(const struct memctl *core, const char *name, const uint64_t
         return status;
 
     json_t *counters = json_array();
-    struct memctl_part_info part;
+    struct memctl_summand_info summand;
 
-    for (size_t i = 0; memctl_request_part(request, i, &part); i++)
-        json_array_append_new(counters, counter_report(core, &part, name, typed));
+    for (size_t i = 0; memctl_request_summand(request, i, &summand); i++)
+        json_array_append_new(counters, counter_report(core, &summand, name, typed));
     memctl_request_describe(core, request, description.data, description.size);
     json_array_append_new(events, json_pack("{s:s, s:b, s:s, s:o, s:o}", "name",
                                             memctl_request_info(request).name, "known",
@@ -184,12 +184,12 @@ static void print_field(const json_t *field)
                   indent, text_at(field, "description"));
 }
 
-static void print_counter(const json_t *counter, bool is_part)
+static void print_counter(const json_t *counter, bool is_summand)
 {
     const json_t *field = NULL;
 
     putchar('\n');
-    if (is_part)
+    if (is_summand)
         printf("  %lld x %s\n", json_integer_value(json_object_get(counter, "weight")),
                text_at(counter, "event"));
     printf("  %s\n", text_at(counter, "encoding"));

@@ -45,7 +45,7 @@ static void add_notes(const struct memctl *core, const struct memctl_request *re
                       json_t *notes)
 {
     const struct memctl_request_info info = memctl_request_info(request);
-    struct memctl_part_info part;
+    struct memctl_summand_info summand;
     MEMCTL_TEXT(note, TEXT_SIZE);
 
     if (info.is_time)
@@ -62,8 +62,8 @@ static void add_notes(const struct memctl *core, const struct memctl_request *re
                         info.at.socket);
     if (note.length > 0)
         add_once(notes, note.data);
-    if (memctl_request_part(request, 0, &part) &&
-        memctl_kind_at(core, part.kind)->type->channel_bits)
+    if (memctl_request_summand(request, 0, &summand) &&
+        memctl_kind_at(core, summand.kind)->type->channel_bits)
         add_once(notes, "the event code chooses the channel, and a definition shows channel 0's");
     if (info.caveat)
         json_array_append_new(notes, json_sprintf("unconfirmed: %s", info.caveat));

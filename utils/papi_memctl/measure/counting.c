@@ -59,7 +59,7 @@ static bool make_slots(struct counting *counting, size_t request, enum split spl
              is_covered(counting, request, part)))
             continue;
         if (counting->n_slots == MEMCTL_MAX_EVENTS) {
-            memctl_set_reason("that takes more than the %d events that a set holds; ask for "
+            memctl_reason_set("that takes more than the %d events that a set holds; ask for "
                               "fewer, or split them less",
                               MEMCTL_MAX_EVENTS);
             return false;
@@ -77,7 +77,7 @@ static int fill_set(struct counting *counting, enum split split)
     const struct selection *selection = counting->selection;
     const struct memctl_options options = {.is_multiplexed = counting->is_multiplexed,
                                            .attached_socket = MEMCTL_ANY,
-                                           .keeps_parts = split != SPLIT_NONE,
+                                           .keeps_subtotals = split != SPLIT_NONE,
                                            .ignores_once = selection->ignores_once};
     int status = memctl_set_create(selection->core, options, &counting->set);
     size_t slot = 0;

@@ -63,7 +63,7 @@ int machine_open_counting(struct memctl **core)
 
     raise_descriptor_limit();
     if (target && *target)
-        memctl_set_reason("PAPI_MEMCTL_TARGET is set, which is for planning; unset it to count");
+        memctl_reason_set("PAPI_MEMCTL_TARGET is set, which is for planning; unset it to count");
     else if (memctl_open(core) == MEMCTL_OK)
         return EXIT_YES;
     complain("cannot count here: %s", memctl_reason());

@@ -148,7 +148,7 @@ bool team_start(struct team *team, const int *cpus, size_t n)
         const int error = start_worker(&team->workers[i], (size_t)cpus[i]);
 
         if (error != 0) {
-            memctl_set_reason_errno(error, "cannot start a thread on CPU %d", cpus[i]);
+            memctl_reason_set_errno(error, "cannot start a thread on CPU %d", cpus[i]);
             return false;
         }
         team->n_workers++;
@@ -156,7 +156,7 @@ bool team_start(struct team *team, const int *cpus, size_t n)
     wait_for_all(team);
     for (size_t i = 0; i < n; i++)
         if (team->workers[i].error != 0) {
-            memctl_set_reason_errno(team->workers[i].error, "cannot allocate arrays of %zu KiB",
+            memctl_reason_set_errno(team->workers[i].error, "cannot allocate arrays of %zu KiB",
                                     team->size >> 10);
             return false;
         }

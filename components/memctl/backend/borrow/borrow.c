@@ -271,7 +271,7 @@ static int explain_conflict(const struct memctl_group *group)
                            "%s.  If that is this user's, its counters cannot be borrowed because "
                            "%s; " MEMCTL_SHARING_REMEDY,
                            memctl_reason(), state->no_registry.reason);
-    memctl_set_reason(
+    memctl_reason_set(
         "%s, or if it uses memctl, run papi_memctld, through which all can share them",
         memctl_reason());
     return memctl_now() - atomic_load(memctl_slot_vacated_at(&state->listed)) < CLOSING_NS

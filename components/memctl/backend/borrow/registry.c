@@ -46,7 +46,7 @@ struct entry {
 
 /* The entries follow the boxes.  Pages that nobody touches take no memory. */
 struct memctl_registry_memory {
-    struct memctl_turn turns[MEMCTL_TURNS];
+    struct memctl_baton batons[MEMCTL_BATONS];
     _Atomic uint64_t next_process;
     atomic_int tokens[MEMCTL_MAX_PROCESSES];
     struct box boxes[];
@@ -276,7 +276,7 @@ void memctl_slot_unreserve(const struct memctl_slot *slot)
 struct memctl_board memctl_slot_board(const struct memctl_slot *slot, int socket, uint64_t id)
 {
     return (struct memctl_board){
-        &slot->registry->memory->turns[(unsigned int)socket % MEMCTL_TURNS],
+        &slot->registry->memory->batons[(unsigned int)socket % MEMCTL_BATONS],
         &contents(slot)->notice, id};
 }
 

@@ -84,9 +84,9 @@ static bool is_well_formed(const struct memctl_call *call)
     const struct memctl_broker_reply *reply = &call->answer.reply;
 
     return has_header(&call->answer) && reply->header.version == MEMCTL_BROKER_VERSION &&
-           call->answer.length >= memctl_reply_size(0) &&
+           call->answer.length >= memctl_broker_reply_size(0) &&
            call->answer.length ==
-               memctl_reply_size(reply->status == MEMCTL_OK ? call->request.n_rows : 0) &&
+               memctl_broker_reply_size(reply->status == MEMCTL_OK ? call->request.n_rows : 0) &&
            memchr(reply->reason, '\0', sizeof(reply->reason)) &&
            (reply->culprit == 0 || reply->culprit < call->request.n_rows);
 }
@@ -100,9 +100,9 @@ static int ask_once(const char *path, struct memctl_call *call, uint64_t deadlin
     if (error != 0)
         return error;
     call->connection = connection;
-    error =
-        memctl_broker_exchange(connection, &call->request,
-                               memctl_request_size(call->request.n_rows), deadline, &call->answer);
+    error = memctl_broker_exchange(connection, &call->request,
+                                   memctl_broker_request_size(call->request.n_rows), deadline,
+                                   &call->answer);
     if (error == 0 && is_well_formed(call) && call->answer.reply.status == MEMCTL_BUSY)
         error = EAGAIN;
     if (error != 0)
@@ -156,7 +156,7 @@ static int explain_silence(const char *path, int error)
                            "papi-memctld.service'",
                            path);
     default:
-        memctl_set_reason_errno(error, "papi_memctld cannot be reached at %s", path);
+        memctl_reason_set_errno(error, "papi_memctld cannot be reached at %s", path);
         return error == EMFILE || error == ENFILE || error == ENOMEM || error == ENOBUFS
                    ? MEMCTL_SYSTEM
                    : MEMCTL_DENIED;

@@ -149,22 +149,22 @@ static void fill_group(struct memctl_group *group, struct memctl_leased_row *row
 {
     struct memctl_user_board *board = row->lease->board;
     const bool is_served = !row->lease->results;
-    const size_t turn = is_served ? MEMCTL_TURNS : (size_t)group->box->at.socket % MEMCTL_TURNS;
+    const size_t baton = is_served ? MEMCTL_BATONS : (size_t)group->box->at.socket % MEMCTL_BATONS;
 
     row->n_needs = group->needs.n;
     for (size_t i = 0; i < row->n_needs; i++) {
-        row->positions[i] = (uint8_t)memctl_pass_find(&group->pass, group->needs.at[i]);
-        group->ids[row->positions[i]] = answer->ids[i];
+        row->counters[i] = (uint8_t)memctl_pass_find(&group->pass, group->needs.at[i]);
+        group->ids[row->counters[i]] = answer->ids[i];
     }
     group->handle = row;
-    group->board = (struct memctl_board){&board->turns[turn],
+    group->board = (struct memctl_board){&board->batons[baton],
                                          &board->notices[answer->notice % MEMCTL_BOARD_NOTICES],
                                          memctl_mix(answer->key, is_served)};
     /* Another process may have the same counters in another order. */
     for (size_t i = 0; i < row->n_needs; i++)
-        group->board.key = memctl_mix(group->board.key, row->positions[i]);
+        group->board.key = memctl_mix(group->board.key, row->counters[i]);
     atomic_store(&group->cpu, answer->cpu);
-    group->n_rivals = answer->n_rivals;
+    group->n_rotating = answer->n_rotating;
     group->is_read_by_peer = is_served;
 }
 

@@ -7,9 +7,9 @@
 #include "../../base/descriptor.h"
 #include "client.h"
 
-/* One user's processes share their readings here.  Served reads have the last turn. */
+/* One user's processes share their readings here.  Served reads have the last baton. */
 struct memctl_user_board {
-    struct memctl_turn turns[MEMCTL_TURNS + 1];
+    struct memctl_baton batons[MEMCTL_BATONS + 1];
     struct memctl_notice notices[MEMCTL_BOARD_NOTICES];
 };
 
@@ -17,7 +17,7 @@ struct memctl_user_board {
 struct memctl_leased_row {
     struct memctl_lease *lease;
     size_t n_needs;
-    uint8_t positions[MEMCTL_MAX_COUNTERS]; /* in the group's pass, by need */
+    uint8_t counters[MEMCTL_MAX_COUNTERS]; /* in the group's pass, by need */
 };
 
 struct memctl_lease {

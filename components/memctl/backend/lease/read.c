@@ -55,7 +55,7 @@ static inline int take_result(struct memctl_member *member, const struct memctl_
 
         if (memctl_count_error(count))
             return memctl_count_error(count);
-        member->reading->counts[row->positions[i]] = count;
+        member->reading->counts[row->counters[i]] = count;
     }
     return 0;
 }

@@ -291,7 +291,7 @@ int memctl_perf_start(struct memctl_group *group)
     const int error = errno;
 
     memctl_box_describe(group->backend->machine, group->box, &where);
-    memctl_set_reason("on %s, %s; %s", where.data, memctl_reason(),
+    memctl_reason_set("on %s, %s; %s", where.data, memctl_reason(),
                       status == MEMCTL_CONFLICT ? "wait for it to stop" : "start the set again");
     errno = error;
     return status;
