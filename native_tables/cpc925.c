@@ -47,7 +47,7 @@ static const struct memctl_field mem_fields[MEM_FIELDS] = {
     [MEM_PRESCALER] = PRESCALER_FIELD,
 };
 
-#define FILTER(index, mask) .form = MEMCTL_MEMBER, .field = (index), .member = (mask)
+#define FILTER(index, mask) .form = MEMCTL_FILTER, .field = (index), .filter = (mask)
 
 /* Shark's two obsolete requesters, CV and NCV, have no published mask. */
 static const struct memctl_modifier mem_modifiers[] = {

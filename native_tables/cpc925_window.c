@@ -55,7 +55,7 @@ static const struct memctl_reserved reserved[] = {
     {"the DART (the IOMMU)", RANGE(0x33000, 0x39fff)},
     {"HyperTransport link and bridge control", RANGE(0x70100, 0x7030f)},
     {"the MPIC (the interrupt controller)", RANGE(0x40000, 0x7ffff)},
-    {.use = NULL},
+    {.title = NULL},
 };
 
 const struct memctl_window memctl_cpc925_window = {

@@ -25,7 +25,7 @@ enum {
     MEMCTL_MAX_COUNTERS = 8,  /* per box */
     MEMCTL_MAX_REGISTERS = 9, /* per box, with the unused index 0 */
     MEMCTL_MAX_SETTINGS = 5,
-    MEMCTL_MAX_USES = 3, /* shared registers behind one selector */
+    MEMCTL_MAX_DEMANDS = 3, /* shared registers behind one selector */
     MEMCTL_MAX_ROUTES = 4,
     MEMCTL_MAX_SUMMANDS = 6,
     MEMCTL_MAX_CLOCKS = 2,
@@ -64,8 +64,8 @@ struct memctl_rule {
     uint32_t top_rate; /* replaces the box's */
 
     /* The rest is only for boxes with shared registers. */
-    uint8_t registers[MEMCTL_MAX_USES]; /* the shared registers that it reads */
-    uint8_t except[MEMCTL_MAX_ROUTES];  /* their fields that the kernel must not be given */
+    uint8_t registers[MEMCTL_MAX_DEMANDS]; /* the shared registers that it reads */
+    uint8_t except[MEMCTL_MAX_ROUTES];     /* their fields that the kernel must not be given */
     bool unwritten; /* the kernel does not write them for this selector: it takes a carrier */
 };
 
@@ -74,7 +74,7 @@ struct memctl_rule {
 enum memctl_modifier_form {
     MEMCTL_FLAG,    /* NAME, NAME=0 or NAME=1 */
     MEMCTL_NUMBER,  /* NAME=N, up to what the field holds */
-    MEMCTL_MEMBER,  /* NAME is one bit of the field; naming any replaces the event's own value */
+    MEMCTL_FILTER,  /* NAME is one bit of the field; naming any replaces the event's own value */
     MEMCTL_DIVISOR, /* NAME=2^N puts N in the field; counts are multiplied back */
 };
 
@@ -83,7 +83,7 @@ struct memctl_modifier {
     const char *description;
     enum memctl_modifier_form form;
     uint8_t field;
-    uint64_t member; /* MEMCTL_MEMBER: its value in the field */
+    uint64_t filter; /* MEMCTL_FILTER: its value in the field */
     uint8_t needs;   /* a field that must not be 0 when this one is set */
 };
 

@@ -32,7 +32,7 @@ struct memctl_chip {
 
 /* Offsets that are known to have another use. */
 struct memctl_reserved {
-    const char *use;
+    const char *title;
     uint32_t first;
     uint32_t last;
     uint32_t enable_bits; /* the exception: bits that a map may name as an enable */

@@ -22,7 +22,7 @@ struct memctl_info memctl_info(const struct memctl *core)
         .has_perf_driver = memctl_has_perf_driver(machine),
         .has_two_memories = memctl_machine_has_two_memories(machine),
         .is_hbm_cache = machine->is_hbm_cache,
-        .has_offline_socket = machine->unreachable[0] != '\0',
+        .has_offline_socket = machine->why_offline[0] != '\0',
     };
 }
 

@@ -77,7 +77,7 @@ static void check_rules(const struct memctl_box_type *type)
         if (!memctl_variant_has(type, rule->only))
             continue;
         check_settings(type, rule->when, "a rule");
-        for (size_t i = 0; i < MEMCTL_MAX_USES && rule->registers[i]; i++)
+        for (size_t i = 0; i < MEMCTL_MAX_DEMANDS && rule->registers[i]; i++)
             REQUIRE(is_register(type, rule->registers[i]), "a rule");
         for (size_t i = 0; i < MEMCTL_MAX_ROUTES && rule->except[i]; i++)
             REQUIRE(is_field(type, rule->except[i]), "a rule");
@@ -102,10 +102,10 @@ static void check_modifiers(const struct memctl_box_type *type)
 
         const struct memctl_bit_range place = memctl_field_bits(type, each->field);
         const uint64_t bits =
-            each->form == MEMCTL_MEMBER ? memctl_deposit(each->member, place.mask) : place.mask;
+            each->form == MEMCTL_FILTER ? memctl_deposit(each->filter, place.mask) : place.mask;
 
         REQUIRE(!(bits & ~type->allowed[place.word]), each->name);
-        REQUIRE(each->member <= memctl_field_max(place.mask), each->name);
+        REQUIRE(each->filter <= memctl_field_max(place.mask), each->name);
     }
 }
 
@@ -210,7 +210,7 @@ static bool is_read(const struct memctl_box_type *type, const uint64_t *words, u
     const struct memctl_rule *rule = NULL;
 
     while ((rule = memctl_rule_next(type, words, rule)))
-        if (memchr(rule->registers, reg, MEMCTL_MAX_USES))
+        if (memchr(rule->registers, reg, MEMCTL_MAX_DEMANDS))
             return true;
     return false;
 }

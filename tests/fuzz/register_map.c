@@ -15,7 +15,7 @@ static void check_reg_fields(const struct memctl_reg_field *reg_fields, bool is_
          at < reg_fields + MEMCTL_MAX_COUNTERS && at->mask; at++) {
         if (at->offset % 4 != 0 || at->offset >= map.extent || map.extent > window->size)
             fuzz_require_no("a register is unaligned or outside the mapping");
-        for (const struct memctl_reserved *range = window->reserved; range->use; range++)
+        for (const struct memctl_reserved *range = window->reserved; range->title; range++)
             if (at->offset >= range->first && at->offset <= range->last &&
                 (at->mask & ~(is_enable ? range->enable_bits : 0)))
                 fuzz_require_no("a register has another use");

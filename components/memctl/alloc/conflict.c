@@ -105,7 +105,7 @@ void memctl_conflict_find(const struct memctl_box_type *type, struct memctl_even
     const struct memctl_needs needs = needs_of(&search, &best);
     struct memctl_text resource = memctl_text_over(conflict->resource, sizeof(conflict->resource));
 
-    conflict->is_register = memctl_fit_obstacle(type, &needs, NULL, &resource);
+    conflict->is_register = memctl_name_collision(type, &needs, NULL, &resource);
     conflict->n_events = best.n;
     for (size_t i = 0; i < best.n; i++)
         conflict->events[i] = events[best.at[i]].request;

@@ -9,9 +9,9 @@
 
 #include "local_search.h"
 
-/* A large search seldom ends, so it gets only a part of the steps; other boxes need some too. */
+/* A large search seldom ends, so it gets only a third of the steps; other boxes need some too. */
 enum {
-    SEARCH_SHARE = 3
+    SEARCH_DIVISOR = 3
 };
 
 struct search {
@@ -93,7 +93,7 @@ static int improve(struct search *search, size_t *budget)
 
     if (status != MEMCTL_OK)
         return status;
-    search->budget = *budget / SEARCH_SHARE;
+    search->budget = *budget / SEARCH_DIVISOR;
     *budget -= search->budget;
     descend(search, 0, 0);
     *budget += search->budget;

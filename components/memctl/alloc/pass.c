@@ -44,7 +44,7 @@ struct matching {
     uint8_t taken;
     uint8_t filled;
     uint8_t tried;
-    size_t holder[MEMCTL_MAX_COUNTERS];
+    size_t occupant[MEMCTL_MAX_COUNTERS];
 };
 
 /* Finds a counter for one choice, moving others to other counters if it must. */
@@ -59,9 +59,9 @@ static bool assign_counter(struct matching *matching, size_t who)
         if (!((empty ? empty : allowed) & bit) || (matching->tried & bit))
             continue;
         matching->tried |= bit;
-        if (empty || assign_counter(matching, matching->holder[counter])) {
+        if (empty || assign_counter(matching, matching->occupant[counter])) {
             matching->filled |= bit;
-            matching->holder[counter] = who;
+            matching->occupant[counter] = who;
             return true;
         }
     }
@@ -115,13 +115,13 @@ static void note_collision(struct search *search, size_t depth, uint8_t reg, uin
 static bool agrees(struct search *search, const struct partial *partial, size_t depth,
                    const struct memctl_choice *choice)
 {
-    for (size_t i = 0; i < choice->n_uses; i++) {
-        const struct memctl_register_use *use = &choice->uses[i];
-        const uint64_t clash =
-            (use->value ^ partial->value[use->reg]) & use->care & partial->care[use->reg];
+    for (size_t i = 0; i < choice->n_demands; i++) {
+        const struct memctl_demand *demand = &choice->demands[i];
+        const uint64_t clash = (demand->value ^ partial->value[demand->reg]) & demand->care &
+                               partial->care[demand->reg];
 
         if (clash && search->ignores_counters)
-            note_collision(search, depth, use->reg, clash);
+            note_collision(search, depth, demand->reg, clash);
         if (clash)
             return false;
     }
@@ -131,14 +131,14 @@ static bool agrees(struct search *search, const struct partial *partial, size_t 
 /* Choices that agree on the registers and have the same selector are one counter. */
 static void place(struct partial *partial, const struct memctl_choice *choice)
 {
-    for (size_t i = 0; i < choice->n_uses; i++) {
-        const struct memctl_register_use *use = &choice->uses[i];
+    for (size_t i = 0; i < choice->n_demands; i++) {
+        const struct memctl_demand *demand = &choice->demands[i];
 
-        partial->value[use->reg] |= use->value;
-        partial->care[use->reg] |= use->care;
-        partial->read |= 1U << use->reg;
-        if (use->written)
-            partial->written |= 1U << use->reg;
+        partial->value[demand->reg] |= demand->value;
+        partial->care[demand->reg] |= demand->care;
+        partial->read |= 1U << demand->reg;
+        if (demand->written)
+            partial->written |= 1U << demand->reg;
     }
     for (size_t i = 0; i < partial->n_placed; i++)
         if (memctl_same_words(partial->placed[i]->own, choice->own))
@@ -171,14 +171,14 @@ static void write_counter(const struct search *search, const struct partial *par
 
     for (size_t i = 0; i < MEMCTL_WORDS; i++)
         counter->words[i] = counter->own[i] = choice->own[i];
-    for (size_t i = 0; i < choice->n_uses; i++) {
-        const struct memctl_register_use *use = &choice->uses[i];
-        const uint64_t value = partial->value[use->reg] & use->written;
+    for (size_t i = 0; i < choice->n_demands; i++) {
+        const struct memctl_demand *demand = &choice->demands[i];
+        const uint64_t value = partial->value[demand->reg] & demand->written;
 
         /* Where the kernel ignores them, its own bits still tell a reader which event this is. */
-        counter->words[search->type->registers[use->reg].word] |= value | use->value;
-        pass->value[use->reg] |= value;
-        pass->written[use->reg] |= use->written;
+        counter->words[search->type->registers[demand->reg].word] |= value | demand->value;
+        pass->value[demand->reg] |= value;
+        pass->written[demand->reg] |= demand->written;
     }
     counter->top_rate = choice->top_rate;
     counter->is_carrier = who >= partial->n_placed - search->n_carriers;
@@ -200,7 +200,7 @@ static bool finish(struct search *search, struct partial partial)
         write_counter(search, &partial, who, search->pass);
     for (unsigned int counter = 0; counter < MEMCTL_MAX_COUNTERS; counter++)
         if (matching.filled >> counter & 1)
-            search->pass->counters[matching.holder[counter]].index = (uint8_t)counter;
+            search->pass->counters[matching.occupant[counter]].index = (uint8_t)counter;
     return true;
 }
 
@@ -212,17 +212,17 @@ static bool descend(struct search *search, const struct partial *partial, size_t
         return finish(search, *partial);
 
     const struct memctl_need *need = search->needs->at[depth];
-    bool tried_empty_slot = false;
+    bool tried_free_route = false;
 
     for (size_t i = 0; i < need->n_choices; i++) {
         const struct memctl_choice *choice = &need->choices[i];
-        const bool is_empty_slot =
-            choice->slot && !(partial->care[choice->slot_reg] & choice->slot);
+        const bool is_free_route =
+            choice->route_mask && !(partial->care[choice->route_reg] & choice->route_mask);
 
-        /* Where one empty slot has failed, so would another. */
-        if ((is_empty_slot && tried_empty_slot) || !agrees(search, partial, depth, choice))
+        /* Where one free route has failed, so would another. */
+        if ((is_free_route && tried_free_route) || !agrees(search, partial, depth, choice))
             continue;
-        tried_empty_slot |= is_empty_slot;
+        tried_free_route |= is_free_route;
 
         struct partial next = *partial;
 
@@ -233,7 +233,7 @@ static bool descend(struct search *search, const struct partial *partial, size_t
     return false;
 }
 
-static uint8_t counters_of_use(const struct memctl_needs *needs)
+static uint8_t usable_counters(const struct memctl_needs *needs)
 {
     uint8_t counters = 0;
 
@@ -253,7 +253,7 @@ static bool run(struct search *search, const struct memctl_occupancy *beside)
     }
     search->most_placed = search->ignores_counters
                               ? MEMCTL_MAX_NEEDS
-                              : (size_t)__builtin_popcount(counters_of_use(search->needs));
+                              : (size_t)__builtin_popcount(usable_counters(search->needs));
     return descend(search, &partial, 0);
 }
 
@@ -287,7 +287,7 @@ static void name_register_field(const struct memctl_box_type *type,
 
 static void name_counters(const struct search *search, struct memctl_text *resource)
 {
-    const uint8_t counters = counters_of_use(search->needs);
+    const uint8_t counters = usable_counters(search->needs);
     const int n = __builtin_popcount(counters);
 
     if (n == 1)
@@ -301,8 +301,8 @@ static void name_counters(const struct search *search, struct memctl_text *resou
                         search->n_carriers);
 }
 
-bool memctl_fit_obstacle(const struct memctl_box_type *type, const struct memctl_needs *needs,
-                         const struct memctl_occupancy *beside, struct memctl_text *resource)
+bool memctl_name_collision(const struct memctl_box_type *type, const struct memctl_needs *needs,
+                           const struct memctl_occupancy *beside, struct memctl_text *resource)
 {
     struct search search = {.type = type, .needs = needs, .ignores_counters = true};
 
@@ -331,11 +331,11 @@ void memctl_occupy(struct memctl_occupancy *occupancy, const struct memctl_pass 
 
 static bool has_registers(const struct memctl_pass *pass, const struct memctl_choice *choice)
 {
-    for (size_t i = 0; i < choice->n_uses; i++) {
-        const struct memctl_register_use *use = &choice->uses[i];
+    for (size_t i = 0; i < choice->n_demands; i++) {
+        const struct memctl_demand *demand = &choice->demands[i];
 
-        if ((use->care & ~pass->written[use->reg]) ||
-            ((use->value ^ pass->value[use->reg]) & use->care))
+        if ((demand->care & ~pass->written[demand->reg]) ||
+            ((demand->value ^ pass->value[demand->reg]) & demand->care))
             return false;
     }
     return true;

@@ -26,8 +26,8 @@ bool memctl_fit(const struct memctl_box_type *type, const struct memctl_needs *n
                 const struct memctl_occupancy *beside, struct memctl_pass *pass);
 
 /* Names what needs that do not fit collide on.  Returns true for a register, false for counters. */
-bool memctl_fit_obstacle(const struct memctl_box_type *type, const struct memctl_needs *needs,
-                         const struct memctl_occupancy *beside, struct memctl_text *resource);
+bool memctl_name_collision(const struct memctl_box_type *type, const struct memctl_needs *needs,
+                           const struct memctl_occupancy *beside, struct memctl_text *resource);
 
 /* Returns the index in `pass->counters` of the counter that counts the need, or -1. */
 int memctl_pass_find(const struct memctl_pass *pass, const struct memctl_need *need);

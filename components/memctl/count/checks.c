@@ -6,12 +6,12 @@
 #include "../base/clock.h"
 
 void memctl_checks_begin(struct memctl_checks *checks, const struct memctl_use *use,
-                         struct memctl_window_ns window)
+                         struct memctl_bracket bracket)
 {
     *checks = (struct memctl_checks){
         .last = use->reading,
-        .last_ns = window.after,
-        .least_lag_ns = memctl_lag(&use->reading, window.after),
+        .last_ns = bracket.after,
+        .least_lag_ns = memctl_lag(&use->reading, bracket.after),
     };
 }
 
@@ -31,13 +31,13 @@ bool memctl_checks_may_be_torn(struct memctl_checks *checks, const struct memctl
 
     for (size_t i = 0; i < use->pass->n_counters; i++) {
         const uint64_t total = use->reading.counts[i];
-        const uint64_t rise = total - (is_repeat ? checks->unconfirmed : checks->last.counts)[i];
+        const uint64_t rise = total - (is_repeat ? checks->suspect : checks->last.counts)[i];
 
         may_be_torn |= rise % COUNTER_SPAN >= TEAR;
         /* No counter goes round between a reading and its repetition. */
         if (is_repeat)
             checks->last.counts[i] += (rise + COUNTER_SPAN / 2) / COUNTER_SPAN * COUNTER_SPAN;
-        checks->unconfirmed[i] = total;
+        checks->suspect[i] = total;
     }
     return may_be_torn;
 }
@@ -106,29 +106,29 @@ static int take_counts(struct memctl_checks *checks, const struct memctl_kind *k
 
 /* Returns whether the group has lost any time since the last reading. */
 static bool take_time(struct memctl_checks *checks, const struct memctl_reading *now,
-                      struct memctl_window_ns window)
+                      struct memctl_bracket bracket)
 {
     const int64_t elapsed = (int64_t)(now->enabled_ns - checks->last.enabled_ns);
     const int64_t lost =
-        (int64_t)(window.before - checks->last_ns) - elapsed - elapsed / MEMCTL_DRIFT_SHARE;
-    const int64_t lag = memctl_lag(now, window.after);
+        (int64_t)(bracket.before - checks->last_ns) - elapsed - elapsed / MEMCTL_DRIFT_DIVISOR;
+    const int64_t lag = memctl_lag(now, bracket.after);
 
-    checks->excess_ns = memctl_lag(now, window.before) - checks->least_lag_ns;
+    checks->excess_ns = memctl_lag(now, bracket.before) - checks->least_lag_ns;
     if (lag < checks->least_lag_ns)
         checks->least_lag_ns = lag;
     if (lost > MEMCTL_ALLOWANCE_NS)
         checks->gap_ns += (uint64_t)lost;
-    checks->last_ns = window.after;
+    checks->last_ns = bracket.after;
     return elapsed <= 0 || lost > MEMCTL_DRIFT_NS;
 }
 
 int memctl_checks_take(struct memctl_checks *checks, const struct memctl_kind *kind,
-                       const struct memctl_use *use, struct memctl_window_ns window,
+                       const struct memctl_use *use, struct memctl_bracket bracket,
                        bool *is_doubtful)
 {
     const int status = take_counts(checks, kind, use);
 
-    *is_doubtful |= take_time(checks, &use->reading, window);
+    *is_doubtful |= take_time(checks, &use->reading, bracket);
     checks->last = use->reading;
     return status;
 }

@@ -15,7 +15,7 @@ enum {
 
     /* A loss within these is the drift of the kernel's clocks, which are calibrated separately. */
     MEMCTL_DRIFT_NS = 20 * 1000,
-    MEMCTL_DRIFT_SHARE = 1024,
+    MEMCTL_DRIFT_DIVISOR = 1024,
 };
 
 /* A count may rise by this much more than its top rate allows. */
@@ -28,7 +28,7 @@ enum {
  * The times between which a reading was taken.  A group's loss is measured to the earlier one and
  * from the later one, so a reader that was preempted does not look like a stopped counter.
  */
-struct memctl_window_ns {
+struct memctl_bracket {
     uint64_t before;
     uint64_t after;
 };
@@ -36,9 +36,9 @@ struct memctl_window_ns {
 /* One set's view of one group. */
 struct memctl_checks {
     struct memctl_reading last;
-    uint64_t last_ns;                          /* the end of the last reading's window */
-    uint64_t counts[MEMCTL_MAX_COUNTERS];      /* since the first reading */
-    uint64_t unconfirmed[MEMCTL_MAX_COUNTERS]; /* the totals of a reading that may be torn */
+    uint64_t last_ns;                      /* the end of the last reading's bracket */
+    uint64_t counts[MEMCTL_MAX_COUNTERS];  /* since the first reading */
+    uint64_t suspect[MEMCTL_MAX_COUNTERS]; /* the totals of a reading that may be torn */
     int64_t least_lag_ns; /* the least that the group's time has lagged by; see memctl_lag */
     int64_t excess_ns; /* how far it lags beyond that now: all its losses, less the allowed share */
     uint64_t gap_ns;   /* its loss in the last interval alone, if that is over the allowance */
@@ -52,7 +52,7 @@ static inline int64_t memctl_lag(const struct memctl_reading *reading, uint64_t 
 
 /* Starts from the group's current reading. */
 void memctl_checks_begin(struct memctl_checks *checks, const struct memctl_use *use,
-                         struct memctl_window_ns window);
+                         struct memctl_bracket bracket);
 
 /*
  * Takes in the group's current reading if it has kept time and is far from every limit, as nearly
@@ -60,12 +60,12 @@ void memctl_checks_begin(struct memctl_checks *checks, const struct memctl_use *
  */
 static inline bool memctl_checks_fast_path(struct memctl_checks *checks,
                                            const struct memctl_use *use,
-                                           struct memctl_window_ns window)
+                                           struct memctl_bracket bracket)
 {
     const struct memctl_reading *now = &use->reading;
     const int64_t elapsed = (int64_t)(now->enabled_ns - checks->last.enabled_ns);
-    const int64_t lost = (int64_t)(window.before - checks->last_ns) - elapsed;
-    const int64_t lag = memctl_lag(now, window.after);
+    const int64_t lost = (int64_t)(bracket.before - checks->last_ns) - elapsed;
+    const int64_t lag = memctl_lag(now, bracket.after);
     const size_t n = use->pass->n_counters;
     uint64_t rises = 0;
     bool may_be_full = false;
@@ -76,7 +76,7 @@ static inline bool memctl_checks_fast_path(struct memctl_checks *checks,
     }
     if (rises >= MEMCTL_JUMP_TOLERANCE || may_be_full || elapsed <= 0 ||
         elapsed >= MEMCTL_LONG_INTERVAL_NS || lost > MEMCTL_DRIFT_NS ||
-        memctl_lag(now, window.before) > checks->least_lag_ns)
+        memctl_lag(now, bracket.before) > checks->least_lag_ns)
         return false;
     for (size_t i = 0; i < n; i++) {
         checks->counts[i] += now->counts[i] - checks->last.counts[i];
@@ -87,7 +87,7 @@ static inline bool memctl_checks_fast_path(struct memctl_checks *checks,
     checks->excess_ns = 0;
     checks->last.enabled_ns = now->enabled_ns;
     checks->last.running_ns = now->running_ns;
-    checks->last_ns = window.after;
+    checks->last_ns = bracket.after;
     return true;
 }
 
@@ -107,7 +107,7 @@ bool memctl_is_saturated(const struct memctl_box_type *type, const struct memctl
  * unseen.  It sets `*is_doubtful` if only a second reading can show whether the group has stopped.
  */
 int memctl_checks_take(struct memctl_checks *checks, const struct memctl_kind *kind,
-                       const struct memctl_use *use, struct memctl_window_ns window,
+                       const struct memctl_use *use, struct memctl_bracket bracket,
                        bool *is_doubtful);
 
 /* Returns whether a second reading, which is the group's current one, shows that it has stopped. */

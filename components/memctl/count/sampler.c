@@ -8,8 +8,8 @@
 #include "../base/trace.h"
 
 enum {
-    LARGEST_SLEW_SHARE = 10, /* the kernel slews its clock by a tenth at most */
-    MAX_REPEATS = 4          /* of a reading that may be torn; one tear takes two or three */
+    SLEW_DIVISOR = 10, /* the kernel slews its clock by a tenth at most */
+    MAX_REPEATS = 4    /* of a reading that may be torn; one tear takes two or three */
 };
 
 /* Adds a use for each pass of each box.  While the uses have no room, it only counts. */
@@ -43,9 +43,9 @@ int memctl_sampler_init(struct memctl_sampler *sampler, struct memctl_pool *pool
     size_t n_counters = 0;
 
     add_uses(&sampler->uses, machine, plan, is_multiplexed, &n_uses, &n_counters);
-    sampler->accounts = calloc(n_uses + 1, sizeof(*sampler->accounts));
+    sampler->tallies = calloc(n_uses + 1, sizeof(*sampler->tallies));
     if (memctl_uses_init(&sampler->uses, pool, n_uses, n_counters) != MEMCTL_OK ||
-        !sampler->accounts)
+        !sampler->tallies)
         return MEMCTL_FAIL_NO_MEMORY();
     add_uses(&sampler->uses, machine, plan, is_multiplexed, &n_uses, &n_counters);
     return MEMCTL_OK;
@@ -54,7 +54,7 @@ int memctl_sampler_init(struct memctl_sampler *sampler, struct memctl_pool *pool
 void memctl_sampler_free(struct memctl_sampler *sampler)
 {
     memctl_uses_free(&sampler->uses);
-    free(sampler->accounts);
+    free(sampler->tallies);
 }
 
 /* ---- One reading of all groups ---- */
@@ -83,14 +83,14 @@ static void follow_clocks(struct memctl_sampler *sampler)
     const uint64_t elapsed = now - sampler->sampled_at;
     const uint64_t slewed_elapsed = slewed - sampler->last_slewed_ns;
     const uint64_t behind = elapsed > slewed_elapsed ? elapsed - slewed_elapsed : 0;
-    const uint64_t most = elapsed / LARGEST_SLEW_SHARE;
+    const uint64_t most = elapsed / SLEW_DIVISOR;
 
     sampler->slew_ns += behind < most ? behind : most;
     sampler->last_slewed_ns = slewed;
     sampler->sampled_at = now;
 }
 
-static struct memctl_window_ns read_groups(struct memctl_sampler *sampler)
+static struct memctl_bracket read_groups(struct memctl_sampler *sampler)
 {
     follow_clocks(sampler);
     memctl_uses_read(&sampler->uses);
@@ -103,7 +103,7 @@ static struct memctl_window_ns read_groups(struct memctl_sampler *sampler)
         sampler->shortest_read_ns = took;
     if (atomic_load_explicit(&memctl_is_tracing, memory_order_relaxed))
         trace_readings(&sampler->uses);
-    return (struct memctl_window_ns){before, before + took};
+    return (struct memctl_bracket){before, before + took};
 }
 
 static bool may_be_torn(struct memctl_sampler *sampler, bool is_repeat)
@@ -112,18 +112,19 @@ static bool may_be_torn(struct memctl_sampler *sampler, bool is_repeat)
 
     for (size_t i = 0; i < sampler->uses.n; i++)
         if (!sampler->uses.at[i].has_failed)
-            is_any |= memctl_checks_may_be_torn(&sampler->accounts[i].checks, &sampler->uses.at[i],
+            is_any |= memctl_checks_may_be_torn(&sampler->tallies[i].checks, &sampler->uses.at[i],
                                                 is_repeat);
     return is_any;
 }
 
-/* If the reading in this window may be torn, reads until two agree.  Returns the last's window. */
-static struct memctl_window_ns confirm(struct memctl_sampler *sampler,
-                                       struct memctl_window_ns window)
+/* If the reading in this bracket may be torn, reads until two agree.  Returns the last's bracket.
+ */
+static struct memctl_bracket repeat_if_torn(struct memctl_sampler *sampler,
+                                            struct memctl_bracket bracket)
 {
     for (int n = 0; n < MAX_REPEATS && may_be_torn(sampler, n > 0); n++)
-        window = read_groups(sampler);
-    return window;
+        bracket = read_groups(sampler);
+    return bracket;
 }
 
 static const struct memctl_kind *kind_of(const struct memctl_uses *uses,
@@ -147,11 +148,11 @@ void memctl_sampler_reset_coverage(struct memctl_sampler *sampler)
 {
     sampler->is_all_exact = true;
     for (size_t i = 0; i < sampler->uses.n; i++) {
-        struct memctl_account *account = &sampler->accounts[i];
+        struct memctl_tally *tally = &sampler->tallies[i];
 
-        account->reset_enabled_ns = account->checks.last.enabled_ns;
-        account->reset_running_ns = account->checks.last.running_ns;
-        account->missed_ns = 0;
+        tally->reset_enabled_ns = tally->checks.last.enabled_ns;
+        tally->reset_running_ns = tally->checks.last.running_ns;
+        tally->missed_ns = 0;
         sampler->is_all_exact &= sampler->uses.at[i].is_pinned;
     }
 }
@@ -159,12 +160,12 @@ void memctl_sampler_reset_coverage(struct memctl_sampler *sampler)
 void memctl_sampler_rewind(struct memctl_sampler *sampler)
 {
     for (size_t i = 0; i < sampler->uses.n; i++) {
-        struct memctl_account *account = &sampler->accounts[i];
+        struct memctl_tally *tally = &sampler->tallies[i];
 
         for (size_t j = 0; j < MEMCTL_MAX_COUNTERS; j++)
-            account->checks.counts[j] = 0;
+            tally->checks.counts[j] = 0;
         if (!sampler->uses.at[i].is_pinned)
-            memctl_scaling_begin(&account->scaling, &account->checks);
+            memctl_scaling_begin(&tally->scaling, &tally->checks);
     }
     memctl_sampler_reset_coverage(sampler);
 }
@@ -175,15 +176,15 @@ static bool acquire(struct memctl_uses *uses, bool is_recovering)
     return memctl_uses_acquire(uses, is_recovering) == MEMCTL_OK || is_recovering;
 }
 
-static struct memctl_window_ns read_baselines(struct memctl_sampler *sampler)
+static struct memctl_bracket read_baselines(struct memctl_sampler *sampler)
 {
     struct memctl_uses *uses = &sampler->uses;
-    const struct memctl_window_ns window = confirm(sampler, read_groups(sampler));
+    const struct memctl_bracket bracket = repeat_if_torn(sampler, read_groups(sampler));
 
     for (struct memctl_use *use = uses->at; use < uses->at + uses->n; use++)
         if (!use->has_failed && check_saturation(uses, use) != MEMCTL_OK)
             memctl_use_fail(uses, use, MEMCTL_LOST);
-    return window;
+    return bracket;
 }
 
 static void stop_watch(struct memctl_sampler *sampler)
@@ -209,17 +210,17 @@ int memctl_sampler_start(struct memctl_sampler *sampler, bool is_recovering)
     if (!acquire(uses, is_recovering))
         return uses->error.status;
 
-    struct memctl_window_ns window = read_baselines(sampler);
+    struct memctl_bracket bracket = read_baselines(sampler);
 
     /* A group that was shared or restarted may have been lost before this set came to it. */
     if (uses->error.status != MEMCTL_OK) {
         if (!acquire(uses, is_recovering))
             return uses->error.status;
-        window = read_baselines(sampler);
+        bracket = read_baselines(sampler);
     }
     fail_all(uses, memctl_wrap_watch_start(uses, &sampler->watch));
     for (size_t i = 0; i < uses->n; i++)
-        memctl_checks_begin(&sampler->accounts[i].checks, &uses->at[i], window);
+        memctl_checks_begin(&sampler->tallies[i].checks, &uses->at[i], bracket);
     memctl_sampler_rewind(sampler);
     return uses->error.status;
 }
@@ -241,56 +242,56 @@ static struct memctl_mux_info mux_info(const struct memctl_uses *uses, const str
 }
 
 static int check_slow_path(struct memctl_uses *uses, struct memctl_use *use,
-                           struct memctl_account *account, struct memctl_window_ns window,
+                           struct memctl_tally *tally, struct memctl_bracket bracket,
                            bool *is_doubtful)
 {
     if (check_saturation(uses, use) != MEMCTL_OK)
         return MEMCTL_LOST;
     /* The first reading without any time since the one before may just have come quickly. */
-    if (account->is_unusual && memctl_checks_has_stopped(&account->checks, use))
+    if (tally->is_unusual && memctl_checks_has_stopped(&tally->checks, use))
         return MEMCTL_FAIL(MEMCTL_LOST, "the counters have stopped: %s",
                            memctl_use_abandon(uses, use));
-    account->is_unusual = true;
-    return memctl_checks_take(&account->checks, kind_of(uses, use), use, window, is_doubtful);
+    tally->is_unusual = true;
+    return memctl_checks_take(&tally->checks, kind_of(uses, use), use, bracket, is_doubtful);
 }
 
 /* Reads all groups, and takes the readings in.  Returns whether any was not the usual kind. */
-static bool sweep(struct memctl_sampler *sampler, bool *is_doubtful)
+static bool take_readings(struct memctl_sampler *sampler, bool *is_doubtful)
 {
     struct memctl_uses *uses = &sampler->uses;
-    struct memctl_window_ns window = read_groups(sampler);
+    struct memctl_bracket bracket = read_groups(sampler);
     bool is_unusual = false;
-    bool is_confirmed = false;
+    bool has_ruled_out_tears = false;
 
     for (size_t i = 0; i < uses->n; i++) {
         struct memctl_use *use = &uses->at[i];
-        struct memctl_account *account = &sampler->accounts[i];
+        struct memctl_tally *tally = &sampler->tallies[i];
 
         if (use->has_failed)
             continue;
         is_unusual |= !use->is_pinned;
-        if (memctl_checks_fast_path(&account->checks, use, window))
+        if (memctl_checks_fast_path(&tally->checks, use, bracket))
             continue;
-        if (!is_confirmed)
-            window = confirm(sampler, window);
-        is_unusual = is_confirmed = true;
+        if (!has_ruled_out_tears)
+            bracket = repeat_if_torn(sampler, bracket);
+        is_unusual = has_ruled_out_tears = true;
         if (!use->has_failed &&
-            check_slow_path(uses, use, account, window, is_doubtful) != MEMCTL_OK)
+            check_slow_path(uses, use, tally, bracket, is_doubtful) != MEMCTL_OK)
             memctl_use_fail(uses, use, MEMCTL_LOST);
     }
     return is_unusual;
 }
 
-static int judge(struct memctl_uses *uses, struct memctl_use *use, struct memctl_account *account)
+static int judge(struct memctl_uses *uses, struct memctl_use *use, struct memctl_tally *tally)
 {
     const int status =
-        account->is_unusual ? memctl_checks_judge_time(&account->checks, uses, use) : MEMCTL_OK;
+        tally->is_unusual ? memctl_checks_judge_time(&tally->checks, uses, use) : MEMCTL_OK;
 
-    account->missed_ns += account->checks.gap_ns;
-    account->checks.gap_ns = 0;
+    tally->missed_ns += tally->checks.gap_ns;
+    tally->checks.gap_ns = 0;
     if (status != MEMCTL_OK || use->is_pinned)
         return status;
-    return memctl_scaling_take(&account->scaling, &account->checks, use->pass->n_counters,
+    return memctl_scaling_take(&tally->scaling, &tally->checks, use->pass->n_counters,
                                mux_info(uses, use));
 }
 
@@ -300,8 +301,8 @@ static bool await_tick(const struct memctl_sampler *sampler)
     int64_t excess = 0;
 
     for (size_t i = 0; i < sampler->uses.n; i++)
-        if (!sampler->uses.at[i].has_failed && sampler->accounts[i].checks.excess_ns > excess)
-            excess = sampler->accounts[i].checks.excess_ns;
+        if (!sampler->uses.at[i].has_failed && sampler->tallies[i].checks.excess_ns > excess)
+            excess = sampler->tallies[i].checks.excess_ns;
 
     const uint64_t jitter = excess > MEMCTL_ALLOWANCE_NS ? memctl_perf_jitter_ns() : 0;
 
@@ -318,22 +319,22 @@ static uint64_t sample_once(struct memctl_sampler *sampler)
     bool is_doubtful = false;
     uint64_t wait_ns = 0;
 
-    if (!sweep(sampler, &is_doubtful))
+    if (!take_readings(sampler, &is_doubtful))
         return 0;
     if (await_tick(sampler) || is_doubtful)
-        sweep(sampler, &is_doubtful);
+        take_readings(sampler, &is_doubtful);
     /* Groups stop together, and none that has stopped should be left for a newcomer to join. */
     if (await_tick(sampler) || uses->error.status != MEMCTL_OK)
-        sweep(sampler, &is_doubtful);
+        take_readings(sampler, &is_doubtful);
     for (size_t i = 0; i < uses->n; i++) {
         struct memctl_use *use = &uses->at[i];
-        struct memctl_account *account = &sampler->accounts[i];
+        struct memctl_tally *tally = &sampler->tallies[i];
 
-        if (!use->has_failed && judge(uses, use, account) != MEMCTL_OK)
+        if (!use->has_failed && judge(uses, use, tally) != MEMCTL_OK)
             memctl_use_fail(uses, use, MEMCTL_LOST);
-        account->is_unusual = false;
-        sampler->is_all_exact &= account->missed_ns == 0;
-        if (!use->has_failed && memctl_scaling_is_overdue(&account->scaling))
+        tally->is_unusual = false;
+        sampler->is_all_exact &= tally->missed_ns == 0;
+        if (!use->has_failed && memctl_scaling_is_overdue(&tally->scaling))
             wait_ns = mux_info(uses, use).turn_ns;
     }
     return wait_ns;
@@ -353,22 +354,22 @@ void memctl_sampler_sample(struct memctl_sampler *sampler, bool may_wait)
 struct memctl_value memctl_sampler_value(const struct memctl_sampler *sampler, size_t use,
                                          size_t counter)
 {
-    const struct memctl_account *account = &sampler->accounts[use];
-    const struct memctl_reading *last = &account->checks.last;
-    const uint64_t elapsed = last->enabled_ns - account->reset_enabled_ns + account->missed_ns;
-    const uint64_t running = last->running_ns - account->reset_running_ns;
+    const struct memctl_tally *tally = &sampler->tallies[use];
+    const struct memctl_reading *last = &tally->checks.last;
+    const uint64_t elapsed = last->enabled_ns - tally->reset_enabled_ns + tally->missed_ns;
+    const uint64_t running = last->running_ns - tally->reset_running_ns;
     const double coverage = running >= elapsed ? 1 : (double)running / (double)elapsed;
 
     if (sampler->uses.at[use].has_failed)
         return (struct memctl_value){.state = MEMCTL_VALUE_LOST};
     if (sampler->uses.at[use].is_pinned)
-        return (struct memctl_value){(int64_t)account->checks.counts[counter], MEMCTL_VALUE_COUNTED,
+        return (struct memctl_value){(int64_t)tally->checks.counts[counter], MEMCTL_VALUE_COUNTED,
                                      coverage};
-    if (!account->scaling.has_run)
+    if (!tally->scaling.has_run)
         return (struct memctl_value){.state = MEMCTL_VALUE_PENDING};
 
-    const uint64_t estimate = memctl_scaling_estimate(&account->scaling, &account->checks, counter);
-    const bool is_exact = coverage >= 1 && estimate == account->checks.counts[counter];
+    const uint64_t estimate = memctl_scaling_estimate(&tally->scaling, &tally->checks, counter);
+    const bool is_exact = coverage >= 1 && estimate == tally->checks.counts[counter];
 
     return (struct memctl_value){
         (int64_t)estimate, is_exact ? MEMCTL_VALUE_COUNTED : MEMCTL_VALUE_ESTIMATED, coverage};

@@ -9,7 +9,7 @@
 #include "wrap_watch.h"
 
 /* What a sampler knows of one of its groups. */
-struct memctl_account {
+struct memctl_tally {
     struct memctl_checks checks;
     struct memctl_scaling scaling; /* if the group is not pinned */
     bool is_unusual;               /* its time has yet to be judged */
@@ -22,7 +22,7 @@ struct memctl_account {
 
 struct memctl_sampler {
     struct memctl_uses uses;
-    struct memctl_account *accounts; /* in the order of the uses */
+    struct memctl_tally *tallies;    /* in the order of the uses */
     struct memctl_wrap_watch *watch; /* NULL on most machines */
     bool is_all_exact; /* memctl_sampler_is_exact holds for each use, unless one has failed */
 
@@ -72,7 +72,7 @@ struct memctl_value memctl_sampler_value(const struct memctl_sampler *sampler, s
 static inline bool memctl_sampler_is_exact(const struct memctl_sampler *sampler, size_t use)
 {
     return sampler->uses.at[use].is_pinned && !sampler->uses.at[use].has_failed &&
-           sampler->accounts[use].missed_ns == 0;
+           sampler->tallies[use].missed_ns == 0;
 }
 
 #endif

@@ -142,7 +142,7 @@ void memctl_sums_rewind(struct memctl_sums *sums, const struct memctl_sampler *s
 
         summand->counter = (uint32_t)memctl_pass_find(sampler->uses.at[summand->use].pass,
                                                       &summand->of_request->need);
-        summand->count = &sampler->accounts[summand->use].checks.counts[summand->counter];
+        summand->count = &sampler->tallies[summand->use].checks.counts[summand->counter];
     }
     for (size_t i = 0; i < sums->n_events + sums->n_subtotals; i++) {
         sums->events[i].highest = sums->events[i].base = 0;
@@ -239,7 +239,7 @@ static int64_t running_total(const struct memctl_sum *event, const struct memctl
     for (const struct memctl_counter_summand *summand = event->summands;
          summand < event->summands + event->n_summands; summand++)
         sum += (uint64_t)summand->of_request->weight *
-               sampler->accounts[summand->use].checks.last.counts[summand->counter];
+               sampler->tallies[summand->use].checks.last.counts[summand->counter];
     return (int64_t)sum;
 }
 
@@ -257,7 +257,7 @@ static int64_t origin_of(const struct memctl_sum *event, const struct memctl_sam
         if (!memctl_sampler_is_exact(sampler, use) || id == 0)
             return 0;
         hash = memctl_mix(memctl_mix(hash, id),
-                          sampler->accounts[use].checks.last.counts[counter] >> 48);
+                          sampler->tallies[use].checks.last.counts[counter] >> 48);
     }
     return event->n_summands > 0 ? (int64_t)(hash % ORIGIN_LIMIT) + 1 : 0;
 }

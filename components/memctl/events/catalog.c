@@ -240,7 +240,7 @@ static int add_native_events(struct memctl_catalog *catalog, uint8_t kind)
     int status = add_table_events(catalog, kind);
 
     if (status == MEMCTL_OK)
-        status = memctl_catalog_add_listed(catalog, kind);
+        status = memctl_catalog_add_maker_events(catalog, kind);
     for (size_t i = 0; i < catalog->machine->kinds[kind].n_aliases && status == MEMCTL_OK; i++)
         status = add_alias(catalog, kind, &catalog->machine->kinds[kind].aliases[i]);
     return status;

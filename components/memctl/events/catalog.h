@@ -35,6 +35,6 @@ int memctl_catalog_add(struct memctl_catalog *catalog, const struct memctl_entry
                        bool is_default);
 
 /* Adds the events of the box type's maker_list, if it has one. */
-int memctl_catalog_add_listed(struct memctl_catalog *catalog, uint8_t kind);
+int memctl_catalog_add_maker_events(struct memctl_catalog *catalog, uint8_t kind);
 
 #endif

@@ -136,7 +136,7 @@ int memctl_encoding_check_honoured(const struct memctl_box_type *type, const uin
     const struct memctl_rule *rule = NULL;
 
     while ((rule = memctl_rule_next(type, words, rule)))
-        for (size_t i = 0; i < MEMCTL_MAX_USES && rule->registers[i]; i++) {
+        for (size_t i = 0; i < MEMCTL_MAX_DEMANDS && rule->registers[i]; i++) {
             const struct memctl_register *shared = &type->registers[rule->registers[i]];
 
             if ((words[shared->word] & shared->enable) == shared->enable)

@@ -48,10 +48,10 @@ int memctl_modifier_apply(const struct memctl_box_type *type,
     uint64_t number = 1;
     int status = MEMCTL_OK;
 
-    if (modifier->form == MEMCTL_MEMBER) {
+    if (modifier->form == MEMCTL_FILTER) {
         if (value)
             return MEMCTL_FAIL(MEMCTL_BAD_QUALIFIER, "':%s' takes no value", modifier->name);
-        number = modifier->member;
+        number = modifier->filter;
         if (*replaced & field_bit)
             number |= memctl_field_get(type, encoding->words, modifier->field);
     } else if (modifier->form == MEMCTL_DIVISOR) {
@@ -65,16 +65,16 @@ int memctl_modifier_apply(const struct memctl_box_type *type,
     return status;
 }
 
-static uint64_t all_members(const struct memctl_box_type *type, const struct memctl_entry *entry,
+static uint64_t all_filters(const struct memctl_box_type *type, const struct memctl_entry *entry,
                             uint8_t field)
 {
     const struct memctl_modifier *modifier = NULL;
-    uint64_t members = 0;
+    uint64_t filters = 0;
 
     while ((modifier = memctl_modifier_next(type, entry, modifier)))
         if (modifier->field == field)
-            members |= modifier->member;
-    return members;
+            filters |= modifier->filter;
+    return filters;
 }
 
 static bool is_changed(const struct memctl_box_type *type, const struct memctl_entry *entry,
@@ -97,8 +97,8 @@ const struct memctl_modifier *memctl_modifier_unmet(const struct memctl_box_type
             continue;
         if (value != 0 && modifier->needs && memctl_field_get(type, words, modifier->needs) == 0)
             return modifier;
-        if (modifier->form == MEMCTL_MEMBER &&
-            (value == 0 || (value & ~all_members(type, entry, modifier->field))))
+        if (modifier->form == MEMCTL_FILTER &&
+            (value == 0 || (value & ~all_filters(type, entry, modifier->field))))
             return modifier;
     }
     return NULL;
@@ -113,7 +113,7 @@ void memctl_modifiers_print(const struct memctl_box_type *type, const struct mem
         const uint64_t value = memctl_field_get(type, words, modifier->field);
 
         if (!is_changed(type, entry, words, modifier->field) ||
-            (modifier->form == MEMCTL_MEMBER && !(value & modifier->member)))
+            (modifier->form == MEMCTL_FILTER && !(value & modifier->filter)))
             continue;
         memctl_text_add(text, ":%s", modifier->name);
         if (modifier->form == MEMCTL_DIVISOR)

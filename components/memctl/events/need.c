@@ -14,15 +14,15 @@ static uint64_t bits_written(const struct memctl_box_type *type, const struct me
     return bits;
 }
 
-static void add_use(const struct memctl_box_type *type, const struct memctl_encoding *encoding,
-                    const struct memctl_rule *rule, uint8_t reg, struct memctl_choice *choice)
+static void add_demand(const struct memctl_box_type *type, const struct memctl_encoding *encoding,
+                       const struct memctl_rule *rule, uint8_t reg, struct memctl_choice *choice)
 {
     const struct memctl_register *shared = &type->registers[reg];
     const uint64_t written = bits_written(type, rule, reg);
     const uint64_t read = rule->unwritten ? shared->mask : written;
     const uint64_t care = shared->indivisible ? read : read & encoding->care[shared->word];
 
-    choice->uses[choice->n_uses++] = (struct memctl_register_use){
+    choice->demands[choice->n_demands++] = (struct memctl_demand){
         .reg = reg,
         .value = encoding->words[shared->word] & care,
         .care = care,
@@ -44,16 +44,19 @@ struct memctl_choice memctl_choice_make(const struct memctl_box_type *type,
             choice.counters = rule->counters;
         if (rule->top_rate)
             choice.top_rate = rule->top_rate;
-        for (size_t i = 0; i < MEMCTL_MAX_USES && rule->registers[i]; i++)
-            if (choice.n_uses < MEMCTL_MAX_USES)
-                add_use(type, encoding, rule, rule->registers[i], &choice);
+        for (size_t i = 0; i < MEMCTL_MAX_DEMANDS && rule->registers[i]; i++)
+            if (choice.n_demands < MEMCTL_MAX_DEMANDS)
+                add_demand(type, encoding, rule, rule->registers[i], &choice);
     }
     return choice;
 }
 
-/* Marks the routes' fields as interchangeable slots, which spares the allocator trying each.
- * They are if every event may take any, and none of them is tied to other counters. */
-static void mark_slots(const struct memctl_box_type *type, size_t own, struct memctl_need *need)
+/*
+ * Marks the routes as interchangeable, which spares the allocator trying each.  They are if every
+ * event may take any, and none of them is tied to other counters.
+ */
+static void mark_interchangeable(const struct memctl_box_type *type, size_t own,
+                                 struct memctl_need *need)
 {
     if (!need->routes || !need->routes->same_event || need->routes->least_value != 0)
         return;
@@ -63,8 +66,8 @@ static void mark_slots(const struct memctl_box_type *type, size_t own, struct me
     for (size_t i = 0; i < need->n_choices; i++) {
         const uint8_t field = need->routes->routes[(own + i) % need->n_choices].field;
 
-        need->choices[i].slot_reg = type->fields[field].reg;
-        need->choices[i].slot = memctl_field_bits(type, field).mask;
+        need->choices[i].route_reg = type->fields[field].reg;
+        need->choices[i].route_mask = memctl_field_bits(type, field).mask;
     }
 }
 
@@ -86,7 +89,7 @@ void memctl_need_make(const struct memctl_machine *machine, uint8_t kind,
     for (size_t i = 0; i < choices.n; i++)
         need->choices[i] =
             memctl_choice_make(type, &choices.encodings[(choices.own + i) % choices.n]);
-    mark_slots(type, choices.own, need);
+    mark_interchangeable(type, choices.own, need);
 }
 
 uint8_t memctl_need_counters(const struct memctl_need *need)
@@ -102,8 +105,8 @@ static bool are_one_counter(const struct memctl_choice *a, const struct memctl_c
 {
     if (!memctl_same_words(a->own, b->own))
         return false;
-    for (size_t i = 0; i < a->n_uses; i++) /* the same selector has the same uses */
-        if ((a->uses[i].value ^ b->uses[i].value) & a->uses[i].care & b->uses[i].care)
+    for (size_t i = 0; i < a->n_demands; i++) /* the same selector has the same demands */
+        if ((a->demands[i].value ^ b->demands[i].value) & a->demands[i].care & b->demands[i].care)
             return false;
     return true;
 }

@@ -5,8 +5,8 @@
 
 #include "encoding.h"
 
-/* A use is what a counter asks of a shared register.  Its bits lie as in the encoding. */
-struct memctl_register_use {
+/* A demand is what a counter asks of a shared register.  Its bits lie as in the encoding. */
+struct memctl_demand {
     uint8_t reg;
     uint64_t value;
     uint64_t care;    /* the bits of `value` that the count depends on */
@@ -16,14 +16,14 @@ struct memctl_register_use {
 /* A choice is one way to count a need. */
 struct memctl_choice {
     uint64_t own[MEMCTL_WORDS]; /* the encoding without its shared registers */
-    struct memctl_register_use uses[MEMCTL_MAX_USES];
-    uint8_t n_uses;
+    struct memctl_demand demands[MEMCTL_MAX_DEMANDS];
+    uint8_t n_demands;
     uint8_t counters;  /* mask of those that may hold it */
     uint32_t top_rate; /* counts per microsecond */
 
     /* These give its field, if it is on one of several routes that are alike in every way. */
-    uint8_t slot_reg;
-    uint64_t slot;
+    uint8_t route_reg;
+    uint64_t route_mask;
 };
 
 struct memctl_need {

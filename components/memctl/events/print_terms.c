@@ -32,7 +32,7 @@ void memctl_terms_print(const struct memctl_kind *kind, const uint64_t *words,
             print_term(&print, memctl_term_find(kind, type->fields[i].name));
     /* Several registers may travel in the same bits: name the ones that the selector reads. */
     while ((rule = memctl_rule_next(type, words, rule)))
-        for (size_t i = 0; i < MEMCTL_MAX_USES && rule->registers[i]; i++)
+        for (size_t i = 0; i < MEMCTL_MAX_DEMANDS && rule->registers[i]; i++)
             if (type->registers[rule->registers[i]].term)
                 print_term(&print,
                            memctl_term_find(kind, type->registers[rule->registers[i]].term));

@@ -101,7 +101,7 @@ static void describe_modifier(const struct memctl_box_type *type, const struct m
     struct memctl_encoding example = event->encoding;
 
     memctl_field_set(type, &example, modifier->field,
-                     modifier->form == MEMCTL_MEMBER ? modifier->member : 1);
+                     modifier->form == MEMCTL_FILTER ? modifier->filter : 1);
     if (modifier->needs)
         memctl_field_set(type, &example, modifier->needs, 1);
     memctl_modifiers_print(type, event, example.words, name);

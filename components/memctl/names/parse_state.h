@@ -21,7 +21,7 @@ struct memctl_tokens {
 };
 
 /* This is the PMU that another tool's name chooses. */
-struct memctl_pmu_choice {
+struct memctl_named_pmu {
     const char *name; /* as typed, for messages; NULL if the name chooses none */
     int number;       /* MEMCTL_ANY for all PMUs of the name */
     bool is_libpfm;   /* it is written PMU::, so the rest follows libpfm4's rules */
@@ -34,7 +34,7 @@ struct memctl_parse_state {
     uint8_t kind;
     struct memctl_encoding encoding;
     struct memctl_scope scope;
-    struct memctl_pmu_choice pmu; /* valid only during memctl_parse_name */
+    struct memctl_named_pmu pmu; /* valid only during memctl_parse_name */
 };
 
 /* ---- parse.c ---- */

@@ -64,7 +64,7 @@ int memctl_parse_pmu(struct memctl_parse_state *state, char *pmu, bool is_libpfm
 
         if (is_pmu_of(pmu, &machine->kinds[i], is_libpfm, &number)) {
             state->kind = (uint8_t)i;
-            state->pmu = (struct memctl_pmu_choice){pmu, number, is_libpfm};
+            state->pmu = (struct memctl_named_pmu){pmu, number, is_libpfm};
             return MEMCTL_OK;
         }
         if (memctl_pmu_is_pattern(name))
@@ -106,7 +106,7 @@ int memctl_parse_likwid_counter(struct memctl_parse_state *state, const char *co
         return MEMCTL_FAIL(MEMCTL_BAD_QUALIFIER, "%.64s and %.64s name two PMUs; give one of them",
                            state->pmu.name, counter);
     is_counter(counter, &number);
-    state->pmu = (struct memctl_pmu_choice){.name = counter, .number = number};
+    state->pmu = (struct memctl_named_pmu){.name = counter, .number = number};
     return MEMCTL_OK;
 }
 

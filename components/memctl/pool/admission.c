@@ -168,7 +168,7 @@ static int refuse_collision(struct memctl_uses *uses, const struct memctl_use *u
     if (!rival)
         return MEMCTL_FAIL(MEMCTL_CONFLICT, "the events do not fit on one box");
     memctl_text_add(&what, "collides on ");
-    memctl_fit_obstacle(uses->machine->kinds[use->box->kind].type, needs, pinned, &what);
+    memctl_name_collision(uses->machine->kinds[use->box->kind].type, needs, pinned, &what);
     return refuse(uses, use, rival, what.data);
 }
 

@@ -18,7 +18,7 @@ enum {
     /* The rest of a baton's word counts how often it was taken and returned. */
     TAKEN = 1,
     HAS_SLEEPERS = 2,
-    ONE_CHANGE = 4,
+    ONE_MOVE = 4,
 };
 
 /* ---- Turns ---- */
@@ -75,17 +75,17 @@ bool memctl_baton_take(struct memctl_baton *baton, struct memctl_wait *wait, boo
             !await_change(baton, word, may_spin && atomic_load(&baton->cpu) != cpu);
         return false;
     }
-    if (!atomic_compare_exchange_strong(&baton->word, &word, (word + ONE_CHANGE) | TAKEN))
+    if (!atomic_compare_exchange_strong(&baton->word, &word, (word + ONE_MOVE) | TAKEN))
         return false;
     atomic_store_explicit(&baton->cpu, cpu, memory_order_relaxed);
-    wait->seen = (word + ONE_CHANGE) | TAKEN;
+    wait->seen = (word + ONE_MOVE) | TAKEN;
     return true;
 }
 
 /* If another reader has taken the baton over, that one returns it. */
 void memctl_baton_return(struct memctl_baton *baton, const struct memctl_wait *wait)
 {
-    const uint32_t returned = (wait->seen + ONE_CHANGE) & ~(uint32_t)(TAKEN | HAS_SLEEPERS);
+    const uint32_t returned = (wait->seen + ONE_MOVE) & ~(uint32_t)(TAKEN | HAS_SLEEPERS);
     uint32_t word = wait->seen;
 
     while (!atomic_compare_exchange_strong(&baton->word, &word, returned))

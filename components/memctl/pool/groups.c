@@ -8,7 +8,7 @@
 #include "../base/clock.h"
 
 /* A group that is parked for longer may have missed a CPU's hotplug, or outlived its lease. */
-#define RESTART_WINDOW_NS (100 * MEMCTL_MILLISECOND)
+#define LONGEST_PARK_NS (100 * MEMCTL_MILLISECOND)
 
 /* ---- Groups ---- */
 
@@ -56,8 +56,8 @@ void memctl_groups_trim(struct memctl_pool *pool, const struct memctl_box *box, 
 
     for (struct memctl_group *group = memctl_groups_of(pool, box)->first; group; group = next) {
         next = group->next;
-        if (group->parked_at == 0 || (only_old && !group->is_inherited &&
-                                      memctl_now() - group->parked_at < RESTART_WINDOW_NS))
+        if (group->parked_at == 0 ||
+            (only_old && !group->is_inherited && memctl_now() - group->parked_at < LONGEST_PARK_NS))
             continue;
         memctl_group_unlink(pool, group);
         memctl_group_close(group);

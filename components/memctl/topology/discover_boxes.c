@@ -149,7 +149,7 @@ static int add_pmu(void *context, const char *name)
     if (status == MEMCTL_OK)
         status = each_serving_cpu(machine, &scan->box, add_box, scan);
     if (status == MEMCTL_OK && machine->n_boxes == scan->first_of_pmu)
-        memctl_machine_note_unreachable(machine, "no CPU that can read %s is online", name);
+        memctl_machine_note_offline(machine, "no CPU that can read %s is online", name);
     return status;
 }
 

@@ -128,7 +128,7 @@ static const char *place_boxes(struct memctl_machine *machine, const struct memc
     for (size_t i = 0; i < numa->n; i++)
         if (!numa->nodes[i].is_up && numa->nodes[i].first_cpu != MEMCTL_ANY)
             return "all CPUs of a NUMA node are offline, so its channels cannot be told";
-    if (machine->unreachable[0] != '\0')
+    if (machine->why_offline[0] != '\0')
         return "all CPUs of a socket or a die are offline, so its channels cannot be told";
     for (size_t i = 0; i < machine->n_boxes && !reason; i++) {
         struct memctl_box *box = &machine->boxes[i];

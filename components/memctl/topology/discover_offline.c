@@ -96,8 +96,8 @@ static int check_offline_nodes(struct memctl_machine *machine, const struct offl
 
     if (n_cores >= all_cores || !fits ||
         nodes->cpus_with_memory > (all_cores - n_cores) * (machine->n_present / all_cores))
-        memctl_machine_note_unreachable(machine, "CPU %d and the rest of NUMA node %d are offline",
-                                        nodes->first->first_cpu, nodes->first->number);
+        memctl_machine_note_offline(machine, "CPU %d and the rest of NUMA node %d are offline",
+                                    nodes->first->first_cpu, nodes->first->number);
     return MEMCTL_OK;
 }
 
@@ -107,7 +107,7 @@ int memctl_discover_offline(struct memctl_machine *machine, const struct memctl_
 
     for (size_t cpu = 0; cpu < machine->n_cpus; cpu++)
         n_online += machine->cpus[cpu].socket != MEMCTL_ANY;
-    if (n_online == machine->n_present || machine->unreachable[0] != '\0')
+    if (n_online == machine->n_present || machine->why_offline[0] != '\0')
         return MEMCTL_OK;
 
     const bool are_dies = memctl_is_per_die(machine->kinds[0].type);
@@ -119,7 +119,7 @@ int memctl_discover_offline(struct memctl_machine *machine, const struct memctl_
         return check_offline_nodes(machine, &nodes, room, n_online);
     /* The half allows for dies of unequal size. */
     if (size > 0 && machine->n_present > room + size / 2 + nodes.cpus_without_memory)
-        memctl_machine_note_unreachable(machine, "all CPUs of a %s are offline",
-                                        size < machine->host.cpus_per_socket ? "die" : "socket");
+        memctl_machine_note_offline(machine, "all CPUs of a %s are offline",
+                                    size < machine->host.cpus_per_socket ? "die" : "socket");
     return MEMCTL_OK;
 }

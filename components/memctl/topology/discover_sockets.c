@@ -3,20 +3,21 @@
 #include "../base/array.h"
 #include "discover.h"
 
-static int add_memory(struct memctl_machine *machine, struct memctl_cpu place, int node)
+static int add_populated(struct memctl_machine *machine, struct memctl_cpu place, int node)
 {
     const struct memctl_location at = {place.socket, place.die, node, MEMCTL_ANY, MEMCTL_ANY};
 
-    for (size_t i = 0; i < machine->n_memories; i++)
-        if (memctl_location_within(machine->memories[i], at))
+    for (size_t i = 0; i < machine->n_populated; i++)
+        if (memctl_location_within(machine->populated[i], at))
             return MEMCTL_OK;
 
-    struct memctl_location *all = memctl_grow(machine->memories, machine->n_memories, sizeof(*all));
+    struct memctl_location *all =
+        memctl_grow(machine->populated, machine->n_populated, sizeof(*all));
 
     if (!all)
         return MEMCTL_FAIL_NO_MEMORY();
-    machine->memories = all;
-    all[machine->n_memories++] = at;
+    machine->populated = all;
+    all[machine->n_populated++] = at;
     return MEMCTL_OK;
 }
 
@@ -29,7 +30,7 @@ int memctl_discover_sockets(struct memctl_machine *machine, const struct memctl_
         const struct memctl_node *node = numa->node_of[cpu];
 
         if (machine->cpus[cpu].socket != MEMCTL_ANY && (!node || node->has_memory))
-            status = add_memory(machine, machine->cpus[cpu], node ? node->number : MEMCTL_ANY);
+            status = add_populated(machine, machine->cpus[cpu], node ? node->number : MEMCTL_ANY);
     }
     return status;
 }

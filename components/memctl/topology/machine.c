@@ -65,9 +65,9 @@ int memctl_machine_add_cpu(struct memctl_machine *machine, int cpu, struct memct
     return MEMCTL_OK;
 }
 
-void memctl_machine_note_unreachable(struct memctl_machine *machine, const char *format, ...)
+void memctl_machine_note_offline(struct memctl_machine *machine, const char *format, ...)
 {
-    struct memctl_text text = memctl_text_over(machine->unreachable, sizeof(machine->unreachable));
+    struct memctl_text text = memctl_text_over(machine->why_offline, sizeof(machine->why_offline));
     va_list arguments;
 
     va_start(arguments, format);
@@ -124,7 +124,7 @@ void memctl_machine_clear(struct memctl_machine *machine)
     }
     free(machine->boxes);
     free(machine->cpus);
-    free(machine->memories);
+    free(machine->populated);
     *machine = (struct memctl_machine){.host = machine->host};
 }
 

@@ -24,10 +24,10 @@ struct memctl_machine {
     struct memctl_cpu *cpus;
     size_t n_cpus;
     size_t n_present;     /* the CPUs that are online or offline */
-    char unreachable[96]; /* why some socket's boxes are not among `boxes`; "" if all are */
+    char why_offline[96]; /* why some socket's boxes are not among `boxes`; "" if all are */
 
-    struct memctl_location *memories; /* each die that has memory, once for each node of it */
-    size_t n_memories;
+    struct memctl_location *populated; /* each die that has memory, once for each node of it */
+    size_t n_populated;
     const char *why_no_nodes; /* NULL if every box has its node */
     const char *node_caveat;  /* why the boxes' nodes are unconfirmed; or NULL */
     const char *bytes_caveat; /* likewise for the bytes of a count */
@@ -52,7 +52,7 @@ void memctl_box_set_channel(const struct memctl_box_type *type, struct memctl_bo
                             int channel);
 int memctl_machine_add_cpu(struct memctl_machine *machine, int cpu, struct memctl_cpu place);
 
-void memctl_machine_note_unreachable(struct memctl_machine *machine, const char *format, ...)
+void memctl_machine_note_offline(struct memctl_machine *machine, const char *format, ...)
     MEMCTL_PRINTF(2, 3);
 
 /* Adds the boxes that the table states, on each of its sockets. */

@@ -69,7 +69,7 @@ static int each_in_list(struct scan *scan, const char *file, int limit, memctl_n
 }
 
 /* Old kernels have only the second file. */
-static int read_memories(struct scan *scan)
+static int read_has_memory(struct scan *scan)
 {
     const int status = each_in_list(scan, "has_memory", MAX_NODES, note_memory);
 
@@ -107,7 +107,7 @@ int memctl_numa_read(const struct memctl_machine *machine, struct memctl_numa *n
     int status = each_in_list(&scan, "online", MAX_NODES, add_node);
 
     if (status == MEMCTL_OK)
-        status = read_memories(&scan);
+        status = read_has_memory(&scan);
     for (size_t i = 0; i < numa->n && status == MEMCTL_OK; i++) {
         scan.node = &numa->nodes[i];
         status = read_cpus(&scan);

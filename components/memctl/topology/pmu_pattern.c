@@ -41,12 +41,12 @@ int memctl_pmu_compare(const char *a, const char *b)
 static int socket_in_name(const struct memctl_machine *machine, const struct memctl_box *box)
 {
     const uint64_t address = strtoull(strrchr(box->pmu, '_') + 1, NULL, 16);
-    uint64_t rank = memctl_extract(address, machine->kinds[box->kind].type->socket_in_name);
+    uint64_t ordinal = memctl_extract(address, machine->kinds[box->kind].type->socket_in_name);
 
     if (memctl_socket_of_cpu(machine, 0) == MEMCTL_ANY)
         return MEMCTL_ANY;
     for (size_t cpu = 0; cpu < machine->n_cpus; cpu++)
-        if (memctl_is_first_of_socket(machine, cpu) && rank-- == 0)
+        if (memctl_is_first_of_socket(machine, cpu) && ordinal-- == 0)
             return machine->cpus[cpu].socket;
     return MEMCTL_ANY;
 }
@@ -80,10 +80,10 @@ static void take_dies_from_cpus(struct memctl_machine *machine)
 
 static bool has_bare_socket(const struct memctl_machine *machine)
 {
-    for (size_t i = 0; i < machine->n_memories; i++)
-        if (!memctl_machine_has(machine, MEMCTL_ANY, machine->memories[i].socket, MEMCTL_ANY))
+    for (size_t i = 0; i < machine->n_populated; i++)
+        if (!memctl_machine_has(machine, MEMCTL_ANY, machine->populated[i].socket, MEMCTL_ANY))
             return true;
-    return machine->unreachable[0] != '\0';
+    return machine->why_offline[0] != '\0';
 }
 
 /*
@@ -94,11 +94,11 @@ int memctl_check_pmu_places(const struct memctl_machine *machine)
 {
     const struct memctl_box_type *type = machine->kinds[0].type;
 
-    if (type->cpu_shows_die && machine->unreachable[0] != '\0')
+    if (type->cpu_shows_die && machine->why_offline[0] != '\0')
         return MEMCTL_FAIL(MEMCTL_UNSUPPORTED,
                            "a socket's sum would leave a die out, since %s; bring one of its CPUs "
                            "online",
-                           machine->unreachable);
+                           machine->why_offline);
     for (size_t i = 0; i < machine->n_boxes; i++)
         if (machine->boxes[i].at.channel >= type->boxes && has_bare_socket(machine))
             return MEMCTL_FAIL(MEMCTL_UNSUPPORTED,

@@ -20,7 +20,7 @@ enum {
     MAX_EVENTS = 8192,
     MAX_FDS = 320,
     FIRST_PID = 100,
-    REGISTRY = 1000, /* its id; a token's is its process's number */
+    REGISTRY = 1000, /* its id; a lifeline's is its process's number */
 };
 
 /* An event's id is its index. */
@@ -37,7 +37,7 @@ static size_t n_events = 1;
 
 /* Each is 0 if it is free, an event's id, or minus the pid of a pidfd. */
 static long descriptors[MAX_PROCESSES][MAX_FDS];
-static bool has_token[MAX_PROCESSES];
+static bool has_lifeline[MAX_PROCESSES];
 static void *registry;
 static size_t registry_size;
 
@@ -274,9 +274,9 @@ ssize_t __wrap_read(int fd, uint64_t *record, size_t size)
     return (ssize_t)((3 + 2 * record[0]) * sizeof(*record));
 }
 
-void kernel_end_token(size_t process)
+void kernel_end_lifeline(size_t process)
 {
-    has_token[process] = false;
+    has_lifeline[process] = false;
 }
 
 int __wrap_shmget(key_t key, size_t size, int flags)
@@ -284,10 +284,10 @@ int __wrap_shmget(key_t key, size_t size, int flags)
     (void)flags;
     world_step();
     if (key == IPC_PRIVATE) {
-        /* A look for obstacles makes a second token, of which nobody hears. */
-        const bool is_second = has_token[world_current];
+        /* A look for obstacles makes a second lifeline, of which nobody hears. */
+        const bool is_second = has_lifeline[world_current];
 
-        has_token[world_current] = true;
+        has_lifeline[world_current] = true;
         return is_second ? MAX_PROCESSES : (int)world_current;
     }
     if (!registry) {
@@ -301,7 +301,7 @@ void *__wrap_shmat(int id, const void *address, int flags)
 {
     (void)address, (void)flags;
     world_step();
-    return id == REGISTRY ? (char *)registry + -(uintptr_t)registry % 64 : (void *)has_token;
+    return id == REGISTRY ? (char *)registry + -(uintptr_t)registry % 64 : (void *)has_lifeline;
 }
 
 int __wrap_shmdt(const void *address)
@@ -315,7 +315,7 @@ int __wrap_shmctl(int id, int command, struct shmid_ds *status)
     world_step();
     if (command != IPC_STAT)
         return 0;
-    if (id != REGISTRY && !has_token[id])
+    if (id != REGISTRY && !has_lifeline[id])
         return fail(EINVAL);
     *status = (struct shmid_ds){.shm_perm = {.uid = geteuid(), .cuid = geteuid(), .mode = 0600},
                                 .shm_segsz = id == REGISTRY ? registry_size : 1,

@@ -66,7 +66,7 @@ void world_step(void)
     watch();
     if (world_current > 0 && happens(chances.kills)) {
         world_tally.kills++;
-        kernel_end_token(world_current);
+        kernel_end_lifeline(world_current);
         processes[world_current].closes_at = now + (1 + world_random(3000)) * MEMCTL_MICROSECOND;
         yield_until(NEVER);
     } else if (happens(chances.stops)) {
@@ -102,7 +102,7 @@ static void (*each_program)(void);
 static void run_program(void)
 {
     each_program();
-    kernel_end_token(world_current);
+    kernel_end_lifeline(world_current);
     yield_until(NEVER);
 }
 

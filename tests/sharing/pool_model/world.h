@@ -50,8 +50,8 @@ bool world_can_run(size_t process);
 /* pidfd_getfd fails, as under Yama. */
 extern bool kernel_forbids_copies;
 
-/* A death ends a process's token at once.  Its descriptors are closed a little later. */
-void kernel_end_token(size_t process);
+/* A death ends a process's lifeline at once.  Its descriptors are closed a little later. */
+void kernel_end_lifeline(size_t process);
 void kernel_close_all(size_t process);
 
 /* Each running counter rises by the low byte of its event's config, plus the next byte. */

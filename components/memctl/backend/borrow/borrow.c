@@ -4,8 +4,8 @@
  * Whoever opens a group publishes it in the registry, and others copy it from any of its users.
  * Nobody resets it, and only its last user disables it.  Nothing here waits for another process.
  *
- * A new user posts its entry and then changes the slot.  One that leaves withdraws its entry, looks
- * for others and then changes the slot.  So of two that race, one always notices the other.
+ * A new user posts its holding and then changes the slot.  One that leaves withdraws its holding,
+ * looks for others and then changes the slot.  So of two that race, one always notices the other.
  */
 #include <errno.h>
 #include <stdlib.h>
@@ -23,7 +23,7 @@ struct state {
     struct memctl_perf_history history;
     struct memctl_registry registry;
     struct memctl_error no_registry; /* why it is detached */
-    size_t n_published;              /* groups of this process that have an entry */
+    size_t n_published;              /* groups of this process that have a holding */
 
     /* These describe the box that was listed last. */
     struct memctl_slot listed;
@@ -58,10 +58,10 @@ static bool is_on_offer(struct memctl_slot *slot, uint64_t id)
 
 static bool has_other_user(const struct memctl_slot *slot, uint64_t id, int *pid)
 {
-    struct memctl_registry_entry entry;
+    struct memctl_holding holding;
 
-    for (size_t process = 0; memctl_entry_next(slot, id, &process, &entry); process++)
-        if (entry.is_user && memctl_entry_is_alive(&entry, pid))
+    for (size_t process = 0; memctl_holding_next(slot, id, &process, &holding); process++)
+        if (holding.is_user && memctl_holding_is_alive(&holding, pid))
             return true;
     return false;
 }
@@ -100,7 +100,7 @@ static bool list_slot(struct state *state, const struct memctl_slot *slot,
         return true;
     if (!memctl_slot_describe(slot, other))
         return false;
-    if (memctl_entry_is_for(slot, other->ids[0]))
+    if (memctl_holding_is_for(slot, other->ids[0]))
         return true;
     if (!is_joinable(slot) || !has_other_user(slot, other->ids[0], &other->pid)) {
         finish_stop(*slot, other);
@@ -133,11 +133,11 @@ static struct memctl_group *list(struct memctl_backend *backend, const struct me
 
 /* ---- Becoming a user, and leaving ---- */
 
-static void post_entry(const struct memctl_group *group, bool is_user)
+static void post_holding(const struct memctl_group *group, bool is_user)
 {
     const struct handle *handle = group->handle;
 
-    memctl_entry_post(&handle->slot, group->ids[0], handle->perf.fds, is_user);
+    memctl_holding_post(&handle->slot, group->ids[0], handle->perf.fds, is_user);
 }
 
 /* A set-uid program, or one with capabilities, shows its counts to no other process. */
@@ -159,7 +159,7 @@ static int publish(struct memctl_group *group)
     handle->slot = state_of(group)->listed;
     if (!handle->slot.registry->memory || !memctl_slot_reserve(&handle->slot, group))
         return MEMCTL_OK;
-    post_entry(group, true);
+    post_holding(group, true);
 
     const bool is_first = memctl_slot_change(&handle->slot, MEMCTL_SLOT_STARTING);
 
@@ -167,7 +167,7 @@ static int publish(struct memctl_group *group)
     if (is_first)
         note_published(group);
     else
-        memctl_entry_remove(&handle->slot, group->ids[0]);
+        memctl_holding_remove(&handle->slot, group->ids[0]);
     return is_first ? MEMCTL_OK : MEMCTL_CHANGED;
 }
 
@@ -196,7 +196,7 @@ static int join(struct memctl_group *group)
     const int status = memctl_copy_group(slot, group);
 
     if (status == MEMCTL_OK) {
-        post_entry(group, true);
+        post_holding(group, true);
         while (!handle->is_published && is_on_offer(slot, group->ids[0]))
             if (memctl_slot_change(slot, memctl_slot_state(slot)))
                 note_published(group);
@@ -204,7 +204,7 @@ static int join(struct memctl_group *group)
     if (handle->is_published)
         return MEMCTL_OK;
     memctl_perf_close_fds(group);
-    memctl_entry_remove(slot, group->ids[0]);
+    memctl_holding_remove(slot, group->ids[0]);
     if (status == MEMCTL_DENIED)
         state->unreachable[slot->index] = group->ids[0];
     if (status == MEMCTL_ABSENT)
@@ -221,9 +221,9 @@ static bool withdraw(const struct memctl_group *group)
     if (!handle->is_published)
         return true;
     /* If the slot has passed to another group, this process may be a user of that one. */
-    if (!memctl_entry_is_for(&handle->slot, group->ids[0]))
+    if (!memctl_holding_is_for(&handle->slot, group->ids[0]))
         return false;
-    post_entry(group, false);
+    post_holding(group, false);
     while (is_on_offer(&handle->slot, group->ids[0]) &&
            !has_other_user(&handle->slot, group->ids[0], &pid))
         if (memctl_slot_change(&handle->slot, MEMCTL_SLOT_STOPPING))
@@ -237,7 +237,7 @@ static void unpublish(const struct memctl_group *group)
 
     if (!handle->is_published)
         return;
-    memctl_entry_remove(&handle->slot, group->ids[0]);
+    memctl_holding_remove(&handle->slot, group->ids[0]);
     handle->is_published = false;
     state_of(group)->n_published--;
 }

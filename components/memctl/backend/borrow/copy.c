@@ -35,9 +35,9 @@ static int copy_fd(int process, int fd)
 }
 
 /*
- * The entry names a copy before it exists, under the number that it will get.  Otherwise a process
- * that is stopped just then could be the only one to keep a counter, and nobody could find it.
- * Returns 0 or an errno.
+ * The holding names a copy before it exists, under the number that it will get.  Otherwise a
+ * process that is stopped just then could be the only one to keep a counter, and nobody could find
+ * it. Returns 0 or an errno.
  */
 static int copy_counter(const struct memctl_slot *slot, const struct memctl_group *group,
                         size_t counter, int process, int theirs, int next_fd)
@@ -45,7 +45,7 @@ static int copy_counter(const struct memctl_slot *slot, const struct memctl_grou
     int *fds = ((struct memctl_perf_group *)group->handle)->fds;
 
     fds[counter] = next_fd;
-    memctl_entry_post(slot, group->ids[0], fds, false);
+    memctl_holding_post(slot, group->ids[0], fds, false);
 
     const int copy = copy_fd(process, theirs);
 
@@ -60,7 +60,7 @@ static int copy_counter(const struct memctl_slot *slot, const struct memctl_grou
     const int moved = fcntl(copy, F_DUPFD_CLOEXEC, MEMCTL_LOWEST_FD);
 
     fds[counter] = moved >= 0 ? moved : copy;
-    memctl_entry_post(slot, group->ids[0], fds, false);
+    memctl_holding_post(slot, group->ids[0], fds, false);
     if (moved >= 0)
         close(copy);
     return 0;
@@ -92,15 +92,15 @@ static int copy_from(const struct memctl_slot *slot, const struct memctl_group *
 static int copy_from_any(const struct memctl_slot *slot, const struct memctl_group *group,
                          bool only_users)
 {
-    struct memctl_registry_entry entry;
+    struct memctl_holding holding;
     int status = MEMCTL_ABSENT;
     int pid = 0;
 
-    for (size_t i = 0; memctl_entry_next(slot, group->ids[0], &i, &entry); i++) {
-        if ((only_users && !entry.is_user) || !memctl_entry_is_alive(&entry, &pid))
+    for (size_t i = 0; memctl_holding_next(slot, group->ids[0], &i, &holding); i++) {
+        if ((only_users && !holding.is_user) || !memctl_holding_is_alive(&holding, &pid))
             continue;
 
-        const int error = pid ? copy_from(slot, group, pid, entry.fds) : EPERM;
+        const int error = pid ? copy_from(slot, group, pid, holding.fds) : EPERM;
 
         if (error == 0)
             return MEMCTL_OK;
@@ -131,7 +131,7 @@ void memctl_disable_listed(const struct memctl_slot *slot, const struct memctl_g
     copy_from_any(slot, &group, false);
     memctl_perf_stop(&group);
     memctl_perf_close_fds(&group);
-    memctl_entry_remove(slot, group.ids[0]);
+    memctl_holding_remove(slot, group.ids[0]);
 }
 
 /* Returns the errno of copying one of this process's own descriptors, or 0. */

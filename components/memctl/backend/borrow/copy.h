@@ -7,8 +7,8 @@
 
 /*
  * Copies all of a listed group's descriptors from one of its users into the group's handle, and
- * leaves an entry that says so.  It fails with MEMCTL_ABSENT if no user has them any more, and with
- * MEMCTL_DENIED if the kernel keeps them from this process.
+ * leaves a holding that says so.  It fails with MEMCTL_ABSENT if no user has them any more, and
+ * with MEMCTL_DENIED if the kernel keeps them from this process.
  */
 int memctl_copy_group(const struct memctl_slot *slot, const struct memctl_group *group);
 

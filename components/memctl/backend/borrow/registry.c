@@ -11,7 +11,7 @@ enum {
     BITMAP_WORDS = MEMCTL_MAX_PROCESSES / 64,
     STATE_BITS = 2,
     STATE_MASK = (1 << STATE_BITS) - 1,
-    TOKEN_SIZE = 1,
+    LIFELINE_SIZE = 1,
 };
 
 /* Above the slots' states, a box's word counts its changes. */
@@ -26,8 +26,8 @@ struct group_info {
 struct slot {
     _Alignas(64) struct memctl_notice notice;
     _Atomic uint64_t id;    /* 0 while `info` is being written */
-    atomic_int reserved_by; /* the token of the process that may write it; or 0 */
-    _Atomic uint64_t has_entry[BITMAP_WORDS];
+    atomic_int reserved_by; /* the lifeline of the process that may write it; or 0 */
+    _Atomic uint64_t has_holding[BITMAP_WORDS];
     struct group_info info;
 };
 
@@ -37,18 +37,18 @@ struct box {
     struct slot slots[MEMCTL_SLOTS_PER_BOX];
 };
 
-/* Only its own process writes an entry.  Others check each descriptor that they copy by its id. */
-struct entry {
+/* Only its own process writes a holding.  Others check each descriptor that they copy by its id. */
+struct holding {
     _Atomic uint64_t word; /* twice the group's id, and 1 for a user */
-    atomic_int token;
+    atomic_int lifeline;
     atomic_int fds[MEMCTL_MAX_COUNTERS];
 };
 
-/* The entries follow the boxes.  Pages that nobody touches take no memory. */
+/* The holdings follow the boxes.  Pages that nobody touches take no memory. */
 struct memctl_registry_memory {
     struct memctl_baton batons[MEMCTL_BATONS];
     _Atomic uint64_t next_process;
-    atomic_int tokens[MEMCTL_MAX_PROCESSES];
+    atomic_int lifelines[MEMCTL_MAX_PROCESSES];
     struct box boxes[];
 };
 
@@ -62,23 +62,25 @@ static struct slot *contents(const struct memctl_slot *slot)
     return &box_of(slot)->slots[slot->index];
 }
 
-static struct entry *entry_of(const struct memctl_slot *slot, size_t process)
+static struct holding *holding_of(const struct memctl_slot *slot, size_t process)
 {
     const struct memctl_registry *registry = slot->registry;
-    struct entry *entries = (struct entry *)&registry->memory->boxes[registry->n_boxes];
+    struct holding *holdings = (struct holding *)&registry->memory->boxes[registry->n_boxes];
 
-    return &entries[(slot->index * MEMCTL_MAX_PROCESSES + process) * registry->n_boxes + slot->box];
+    return &holdings[(slot->index * MEMCTL_MAX_PROCESSES + process) * registry->n_boxes +
+                     slot->box];
 }
 
 /* ---- Processes ---- */
 
 /*
- * A process's token is a segment that it alone has, and that is marked for removal.  So the kernel
- * removes it when the process dies or execs, which is when the counters' descriptors are closed.
+ * A process's lifeline is a segment that it alone has, and that is marked for removal.  So the
+ * kernel removes it when the process dies or execs, which is when the counters' descriptors are
+ * closed.
  */
-static int make_token(struct memctl_registry *registry)
+static int make_lifeline(struct memctl_registry *registry)
 {
-    const int id = shmget(IPC_PRIVATE, TOKEN_SIZE, 0600);
+    const int id = shmget(IPC_PRIVATE, LIFELINE_SIZE, 0600);
     void *address = id >= 0 ? shmat(id, NULL, SHM_RDONLY) : NULL;
     const int error = errno;
 
@@ -86,28 +88,28 @@ static int make_token(struct memctl_registry *registry)
         shmctl(id, IPC_RMID, NULL);
     if (id < 0 || (intptr_t)address == -1)
         return MEMCTL_FAIL_ERRNO(error, "no System V shared memory can be made");
-    registry->token = id + 1;
-    registry->token_address = address;
+    registry->lifeline = id + 1;
+    registry->lifeline_address = address;
     return MEMCTL_OK;
 }
 
-static bool is_alive(int token, int *pid)
+static bool is_alive(int lifeline, int *pid)
 {
     struct shmid_ds status;
 
-    if (token == 0 || shmctl(token - 1, IPC_STAT, &status) != 0)
+    if (lifeline == 0 || shmctl(lifeline - 1, IPC_STAT, &status) != 0)
         return false;
     *pid = status.shm_cpid;
-    return status.shm_segsz == TOKEN_SIZE;
+    return status.shm_segsz == LIFELINE_SIZE;
 }
 
-/* Takes a word that holds no token, or a dead process's. */
-static bool claim(atomic_int *word, int token)
+/* Takes a word that holds no lifeline, or a dead process's. */
+static bool claim(atomic_int *word, int lifeline)
 {
     int former = atomic_load(word);
     int pid = 0;
 
-    return !is_alive(former, &pid) && atomic_compare_exchange_strong(word, &former, token);
+    return !is_alive(former, &pid) && atomic_compare_exchange_strong(word, &former, lifeline);
 }
 
 static int take_number(struct memctl_registry *registry)
@@ -115,7 +117,7 @@ static int take_number(struct memctl_registry *registry)
     for (int tries = 0; tries < MEMCTL_MAX_PROCESSES; tries++) {
         registry->process =
             (size_t)(atomic_fetch_add(&registry->memory->next_process, 1) % MEMCTL_MAX_PROCESSES);
-        if (claim(&registry->memory->tokens[registry->process], registry->token))
+        if (claim(&registry->memory->lifelines[registry->process], registry->lifeline))
             return MEMCTL_OK;
     }
     return MEMCTL_FAIL(MEMCTL_TOO_MANY, "%d processes share already", MEMCTL_MAX_PROCESSES);
@@ -140,9 +142,9 @@ static int key_of(const struct memctl_machine *machine)
 /* Anybody can make a segment under any key, so only one that is this user's alone is trusted. */
 static int map_segment(struct memctl_registry *registry)
 {
-    const size_t entries = sizeof(struct entry) * MEMCTL_MAX_PROCESSES * MEMCTL_SLOTS_PER_BOX;
+    const size_t holdings = sizeof(struct holding) * MEMCTL_MAX_PROCESSES * MEMCTL_SLOTS_PER_BOX;
     const size_t size =
-        sizeof(*registry->memory) + registry->n_boxes * (sizeof(struct box) + entries);
+        sizeof(*registry->memory) + registry->n_boxes * (sizeof(struct box) + holdings);
     struct shmid_ds status;
 
     registry->id = shmget(registry->key, size, IPC_CREAT | SHM_NORESERVE | 0600);
@@ -171,7 +173,7 @@ int memctl_registry_attach(struct memctl_registry *registry, const struct memctl
     int status = map_segment(registry);
 
     if (status == MEMCTL_OK)
-        status = make_token(registry);
+        status = make_lifeline(registry);
     if (status == MEMCTL_OK)
         status = take_number(registry);
     if (status != MEMCTL_OK)
@@ -189,10 +191,10 @@ void memctl_registry_detach(struct memctl_registry *registry)
 {
     if (registry->memory)
         shmdt(registry->memory);
-    if (registry->token)
-        shmdt(registry->token_address);
+    if (registry->lifeline)
+        shmdt(registry->lifeline_address);
     registry->memory = NULL;
-    registry->token = 0;
+    registry->lifeline = 0;
 }
 
 /* ---- Slots ---- */
@@ -243,7 +245,7 @@ static bool reserve(const struct memctl_slot *slot)
     struct memctl_slot now = *slot;
 
     if (memctl_slot_state(slot) != MEMCTL_SLOT_FREE ||
-        !claim(&contents(slot)->reserved_by, slot->registry->token))
+        !claim(&contents(slot)->reserved_by, slot->registry->lifeline))
         return false;
     memctl_slot_look(&now);
     if (memctl_slot_state(&now) != MEMCTL_SLOT_FREE)
@@ -285,11 +287,11 @@ _Atomic uint64_t *memctl_slot_vacated_at(const struct memctl_slot *slot)
     return &box_of(slot)->vacated_at;
 }
 
-/* ---- Entries ---- */
+/* ---- Holdings ---- */
 
 static _Atomic uint64_t *own_bitmap(const struct memctl_slot *slot)
 {
-    return &contents(slot)->has_entry[slot->registry->process / 64];
+    return &contents(slot)->has_holding[slot->registry->process / 64];
 }
 
 static uint64_t own_bit(const struct memctl_slot *slot)
@@ -297,66 +299,67 @@ static uint64_t own_bit(const struct memctl_slot *slot)
     return UINT64_C(1) << slot->registry->process % 64;
 }
 
-void memctl_entry_post(const struct memctl_slot *slot, uint64_t id, const int *fds, bool is_user)
+void memctl_holding_post(const struct memctl_slot *slot, uint64_t id, const int *fds, bool is_user)
 {
-    struct entry *entry = entry_of(slot, slot->registry->process);
+    struct holding *holding = holding_of(slot, slot->registry->process);
 
-    /* A dead process that had this number must not come to life under the new token. */
-    if (atomic_load(&entry->token) != slot->registry->token) {
-        atomic_store(&entry->word, 0);
-        atomic_store(&entry->token, slot->registry->token);
+    /* A dead process that had this number must not come to life under the new lifeline. */
+    if (atomic_load(&holding->lifeline) != slot->registry->lifeline) {
+        atomic_store(&holding->word, 0);
+        atomic_store(&holding->lifeline, slot->registry->lifeline);
     }
     for (size_t i = 0; i < MEMCTL_MAX_COUNTERS; i++)
-        atomic_store_explicit(&entry->fds[i], fds[i], memory_order_relaxed);
-    atomic_store(&entry->word, 2 * id + is_user);
+        atomic_store_explicit(&holding->fds[i], fds[i], memory_order_relaxed);
+    atomic_store(&holding->word, 2 * id + is_user);
     atomic_fetch_or(own_bitmap(slot), own_bit(slot));
 }
 
-bool memctl_entry_is_for(const struct memctl_slot *slot, uint64_t id)
+bool memctl_holding_is_for(const struct memctl_slot *slot, uint64_t id)
 {
-    const struct entry *entry = entry_of(slot, slot->registry->process);
+    const struct holding *holding = holding_of(slot, slot->registry->process);
 
-    return atomic_load(own_bitmap(slot)) & own_bit(slot) && atomic_load(&entry->word) / 2 == id &&
-           atomic_load(&entry->token) == slot->registry->token;
+    return atomic_load(own_bitmap(slot)) & own_bit(slot) && atomic_load(&holding->word) / 2 == id &&
+           atomic_load(&holding->lifeline) == slot->registry->lifeline;
 }
 
-void memctl_entry_remove(const struct memctl_slot *slot, uint64_t id)
+void memctl_holding_remove(const struct memctl_slot *slot, uint64_t id)
 {
-    if (memctl_entry_is_for(slot, id))
+    if (memctl_holding_is_for(slot, id))
         atomic_fetch_and(own_bitmap(slot), ~own_bit(slot));
 }
 
-static bool copy_entry(const struct entry *entry, uint64_t id, struct memctl_registry_entry *copy)
+static bool copy_holding(const struct holding *holding, uint64_t id, struct memctl_holding *copy)
 {
-    const uint64_t word = atomic_load(&entry->word);
+    const uint64_t word = atomic_load(&holding->word);
 
     copy->is_user = word % 2;
-    copy->token = atomic_load(&entry->token);
+    copy->lifeline = atomic_load(&holding->lifeline);
     for (size_t i = 0; i < MEMCTL_MAX_COUNTERS; i++)
-        copy->fds[i] = atomic_load_explicit(&entry->fds[i], memory_order_relaxed);
+        copy->fds[i] = atomic_load_explicit(&holding->fds[i], memory_order_relaxed);
     return word / 2 == id;
 }
 
-bool memctl_entry_next(const struct memctl_slot *slot, uint64_t id, size_t *process,
-                       struct memctl_registry_entry *entry)
+bool memctl_holding_next(const struct memctl_slot *slot, uint64_t id, size_t *process,
+                         struct memctl_holding *holding)
 {
     while (*process < MEMCTL_MAX_PROCESSES) {
         const uint64_t later =
-            atomic_load(&contents(slot)->has_entry[*process / 64]) >> *process % 64;
+            atomic_load(&contents(slot)->has_holding[*process / 64]) >> *process % 64;
 
         if (later == 0) {
             *process = (*process / 64 + 1) * 64;
             continue;
         }
         *process += (size_t)__builtin_ctzll(later);
-        if (*process != slot->registry->process && copy_entry(entry_of(slot, *process), id, entry))
+        if (*process != slot->registry->process &&
+            copy_holding(holding_of(slot, *process), id, holding))
             return true;
         ++*process;
     }
     return false;
 }
 
-bool memctl_entry_is_alive(const struct memctl_registry_entry *entry, int *pid)
+bool memctl_holding_is_alive(const struct memctl_holding *holding, int *pid)
 {
-    return is_alive(entry->token, pid);
+    return is_alive(holding->lifeline, pid);
 }

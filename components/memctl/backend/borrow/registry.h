@@ -6,7 +6,7 @@
  *
  * Each box has some slots, and a slot describes one running group.  One word holds the states of
  * all of a box's slots, so whoever changes one knows that the others are as it saw them.  Each
- * process that has a slot's group keeps an entry there, which says where its descriptors are.
+ * process that has a slot's group keeps a holding there, which says where its descriptors are.
  */
 #ifndef MEMCTL_REGISTRY_H
 #define MEMCTL_REGISTRY_H
@@ -35,8 +35,8 @@ struct memctl_registry {
     int key;
     int id;
     size_t process; /* this one's number */
-    int token;      /* this process's; see memctl_entry_is_alive */
-    void *token_address;
+    int lifeline;   /* this process's; see memctl_holding_is_alive */
+    void *lifeline_address;
 };
 
 /* A slot, and what its box's word held at one moment. */
@@ -48,9 +48,9 @@ struct memctl_slot {
 };
 
 /* What a process says of the group in one slot. */
-struct memctl_registry_entry {
+struct memctl_holding {
     bool is_user; /* it counts with the group, which must then keep running */
-    int token;
+    int lifeline;
     int fds[MEMCTL_MAX_COUNTERS];
 };
 
@@ -94,23 +94,24 @@ struct memctl_board memctl_slot_board(const struct memctl_slot *slot, int socket
 /* Returns where a box keeps the time at which a group was last found to have lost its users. */
 _Atomic uint64_t *memctl_slot_vacated_at(const struct memctl_slot *slot);
 
-/* ---- Entries ---- */
+/* ---- Holdings ---- */
 
-/* Replaces this process's entry in a slot.  It has a descriptor, or -1, for each possible counter.
+/* Replaces this process's holding in a slot.  It has a descriptor, or -1, for each possible
+ * counter.
  */
-void memctl_entry_post(const struct memctl_slot *slot, uint64_t id, const int *fds, bool is_user);
+void memctl_holding_post(const struct memctl_slot *slot, uint64_t id, const int *fds, bool is_user);
 
-/* Returns whether this process's entry in a slot is for the group with this id. */
-bool memctl_entry_is_for(const struct memctl_slot *slot, uint64_t id);
+/* Returns whether this process's holding in a slot is for the group with this id. */
+bool memctl_holding_is_for(const struct memctl_slot *slot, uint64_t id);
 
-/* Removes this process's entry in a slot, if that is for the group with this id. */
-void memctl_entry_remove(const struct memctl_slot *slot, uint64_t id);
+/* Removes this process's holding in a slot, if that is for the group with this id. */
+void memctl_holding_remove(const struct memctl_slot *slot, uint64_t id);
 
-/* Finds the next entry for a group, among the other processes from `*process` on. */
-bool memctl_entry_next(const struct memctl_slot *slot, uint64_t id, size_t *process,
-                       struct memctl_registry_entry *entry);
+/* Finds the next holding for a group, among the other processes from `*process` on. */
+bool memctl_holding_next(const struct memctl_slot *slot, uint64_t id, size_t *process,
+                         struct memctl_holding *holding);
 
-/* Returns whether an entry's process lives.  Its pid is 0 if it is in another pid namespace. */
-bool memctl_entry_is_alive(const struct memctl_registry_entry *entry, int *pid);
+/* Returns whether a holding's process lives.  Its pid is 0 if it is in another pid namespace. */
+bool memctl_holding_is_alive(const struct memctl_holding *holding, int *pid);
 
 #endif

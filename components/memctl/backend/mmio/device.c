@@ -130,7 +130,7 @@ int memctl_device_open(struct memctl_device *device, const struct memctl_window 
     memctl_device_close(device);
     return status == MEMCTL_UNSUPPORTED
                ? status
-               : MEMCTL_FAIL(status, "%s: %s", map->origin, memctl_reason());
+               : MEMCTL_FAIL(status, "%s: %s", map->device_line, memctl_reason());
 }
 
 void memctl_device_close(struct memctl_device *device)

@@ -14,7 +14,7 @@ static void add_write(struct memctl_mmio_group *group, struct memctl_reg_field r
 {
     if (reg_field.mask)
         group->writes[group->n_writes++] =
-            (struct memctl_write){reg_field, (uint32_t)memctl_deposit(code, reg_field.mask)};
+            (struct memctl_reg_write){reg_field, (uint32_t)memctl_deposit(code, reg_field.mask)};
 }
 
 /* A sixteenth is kept in hand, for clocks that run fast. */
@@ -66,7 +66,7 @@ static uint32_t read_count(const struct memctl_device *device, struct memctl_reg
 /* Counts mean nothing unless the registers still select them. */
 static void check_registers(struct memctl_mmio_group *group, const struct memctl_device *device)
 {
-    const struct memctl_write *overwritten =
+    const struct memctl_reg_write *overwritten =
         memctl_find_overwritten(device, group->writes, group->n_writes);
 
     if (overwritten) {
@@ -79,7 +79,7 @@ void memctl_mmio_group_begin(struct memctl_mmio_group *group, const struct memct
 {
     group->state = MEMCTL_MMIO_COUNTING;
     group->sampled_at = memctl_now();
-    group->origin = group->sampled_at - group->reading.enabled_ns;
+    group->epoch = group->sampled_at - group->reading.enabled_ns;
     for (size_t i = 0; i < group->n_counts; i++)
         group->raw[i] = read_count(device, group->counts[i]);
     check_registers(group, device);
@@ -100,7 +100,7 @@ void memctl_mmio_group_sample(struct memctl_mmio_group *group, const struct memc
 
     /* From before the earlier reads to after these, since a thread can be held up anywhere. */
     const uint64_t gap = memctl_now() - group->sampled_at;
-    const uint64_t enabled_ns = before - group->origin;
+    const uint64_t enabled_ns = before - group->epoch;
 
     if (gap >= group->safe_ns) {
         group->state = MEMCTL_MMIO_LATE;

@@ -27,7 +27,7 @@ struct memctl_mmio_group {
     size_t n_counts;
     struct memctl_reg_field counts[MEMCTL_MAX_COUNTERS];
     size_t n_writes;
-    struct memctl_write writes[MEMCTL_MAX_SAVED_REGS];
+    struct memctl_reg_write writes[MEMCTL_MAX_SAVED_REGS];
     uint64_t safe_ns; /* no counter can go all the way round in this time */
 
     /* Under the session's lock. */
@@ -35,7 +35,7 @@ struct memctl_mmio_group {
     enum memctl_mmio_state state;
     uint32_t raw[MEMCTL_MAX_COUNTERS];
     uint64_t sampled_at; /* just before `raw` was read */
-    uint64_t origin;     /* the clock at an enabled time of 0 */
+    uint64_t epoch;      /* the clock at an enabled time of 0 */
     struct memctl_reading reading;
     uint64_t late_ns;
     uint32_t disturbed_offset;

@@ -198,7 +198,7 @@ void memctl_keyfile_free(struct memctl_keyfile *file)
 /* ---- Keys and values ---- */
 
 static void take_answer(struct memctl_keyfile *file, struct memctl_keyline *line,
-                        struct memctl_answer *answer)
+                        struct memctl_key_answer *answer)
 {
     line->is_known = true;
     answer->is_absent = false;
@@ -211,9 +211,9 @@ static void take_answer(struct memctl_keyfile *file, struct memctl_keyline *line
     }
 }
 
-struct memctl_answer memctl_keyfile_ask(struct memctl_keyfile *file, const char *format, ...)
+struct memctl_key_answer memctl_keyfile_ask(struct memctl_keyfile *file, const char *format, ...)
 {
-    struct memctl_answer answer = {.line = file->last_number, .is_absent = true};
+    struct memctl_key_answer answer = {.line = file->last_number, .is_absent = true};
     struct memctl_text key = memctl_text_over(answer.key, sizeof(answer.key));
     va_list arguments;
 
@@ -238,7 +238,7 @@ void memctl_keyfile_refuse_unknown(struct memctl_keyfile *file)
         }
 }
 
-bool memctl_keyfile_require(struct memctl_keyfile *file, const struct memctl_answer *answer)
+bool memctl_keyfile_require(struct memctl_keyfile *file, const struct memctl_key_answer *answer)
 {
     if (!answer->value)
         memctl_keyfile_refuse(file, answer->line,
@@ -256,7 +256,7 @@ static bool parse_number(const char *start, size_t length, uint64_t largest, uin
     return !word.is_cut && memctl_number(word.data, number) && *number <= largest;
 }
 
-bool memctl_keyfile_numbers(struct memctl_keyfile *file, const struct memctl_answer *answer,
+bool memctl_keyfile_numbers(struct memctl_keyfile *file, const struct memctl_key_answer *answer,
                             uint64_t largest, uint64_t *numbers, size_t n)
 {
     size_t found = 0;

@@ -30,7 +30,7 @@ struct memctl_keyfile {
 };
 
 /* What a file says of one key.  Keys are compared without regard to case. */
-struct memctl_answer {
+struct memctl_key_answer {
     char key[MEMCTL_KEY_SIZE];
     const char *value; /* NULL if it is blank or absent */
     unsigned int line; /* the file's last if it is absent */
@@ -52,17 +52,17 @@ void memctl_keyfile_refuse(struct memctl_keyfile *file, unsigned int line, const
     MEMCTL_PRINTF(3, 4);
 
 /* Looks up the key that the format spells, and marks it as known. */
-struct memctl_answer memctl_keyfile_ask(struct memctl_keyfile *file, const char *format, ...)
+struct memctl_key_answer memctl_keyfile_ask(struct memctl_keyfile *file, const char *format, ...)
     MEMCTL_PRINTF(2, 3);
 
 /* Refuses a key that nobody has asked for.  That outranks other faults, which a typo may cause. */
 void memctl_keyfile_refuse_unknown(struct memctl_keyfile *file);
 
 /* Returns false, with a fault, if the answer has no value. */
-bool memctl_keyfile_require(struct memctl_keyfile *file, const struct memctl_answer *answer);
+bool memctl_keyfile_require(struct memctl_keyfile *file, const struct memctl_key_answer *answer);
 
 /* Parses `n` numbers, parted by spaces or commas.  A single number stands for all of them. */
-bool memctl_keyfile_numbers(struct memctl_keyfile *file, const struct memctl_answer *answer,
+bool memctl_keyfile_numbers(struct memctl_keyfile *file, const struct memctl_key_answer *answer,
                             uint64_t largest, uint64_t *numbers, size_t n);
 
 #endif

@@ -12,7 +12,7 @@ enum {
 
 static void read_version(struct memctl_keyfile *file)
 {
-    const struct memctl_answer answer = memctl_keyfile_ask(file, "version");
+    const struct memctl_key_answer answer = memctl_keyfile_ask(file, "version");
     uint64_t version = 0;
 
     if (memctl_keyfile_numbers(file, &answer, UINT32_MAX, &version, 1) && version != FORMAT_VERSION)
@@ -26,14 +26,14 @@ static void read_device(const struct memctl_map_reader *reader)
 {
     struct memctl_keyfile *file = reader->file;
     struct memctl_map *map = reader->map;
-    const struct memctl_answer answer = memctl_keyfile_ask(file, "device");
+    const struct memctl_key_answer answer = memctl_keyfile_ask(file, "device");
     struct memctl_text device = memctl_text_over(map->device, sizeof(map->device));
-    struct memctl_text origin = memctl_text_over(map->origin, sizeof(map->origin));
+    struct memctl_text device_line = memctl_text_over(map->device_line, sizeof(map->device_line));
 
     if (!memctl_keyfile_require(file, &answer))
         return;
     memctl_text_add(&device, "%s", answer.value);
-    memctl_text_add(&origin, "%.400s:%u", file->path, answer.line);
+    memctl_text_add(&device_line, "%.400s:%u", file->path, answer.line);
     if (device.is_cut || map->device[0] != '/')
         memctl_keyfile_refuse(file, answer.line,
                               "'device' must be a path that starts with '/', of at most %zu bytes",
@@ -44,7 +44,7 @@ static void read_base(const struct memctl_map_reader *reader)
 {
     struct memctl_keyfile *file = reader->file;
     struct memctl_map *map = reader->map;
-    const struct memctl_answer answer = memctl_keyfile_ask(file, "base");
+    const struct memctl_key_answer answer = memctl_keyfile_ask(file, "base");
 
     if (!memctl_keyfile_numbers(file, &answer, INT64_MAX / 2, &map->base, 1))
         return;
@@ -59,44 +59,45 @@ static void read_base(const struct memctl_map_reader *reader)
 /* Counters are never written, so one that stuck at its top would count too little. */
 static void read_overflow(struct memctl_keyfile *file)
 {
-    const struct memctl_answer answer = memctl_keyfile_ask(file, "overflow");
+    const struct memctl_key_answer answer = memctl_keyfile_ask(file, "overflow");
 
     if (memctl_keyfile_require(file, &answer) && !memctl_same(answer.value, "wraps"))
         memctl_keyfile_refuse(file, answer.line,
                               "'overflow' must be 'wraps'; other counters are not supported");
 }
 
-static struct memctl_map_placement placement_of(const struct memctl_box_type *type,
-                                                const char *part, enum memctl_placement_role role,
-                                                struct memctl_reg_field *reg_fields)
+static struct memctl_map_stanza stanza_of(const struct memctl_box_type *type, const char *part,
+                                          enum memctl_stanza_role role,
+                                          struct memctl_reg_field *reg_fields)
 {
-    struct memctl_map_placement placement = {.role = role, .reg_fields = reg_fields};
-    struct memctl_text name = memctl_text_over(placement.name, sizeof(placement.name));
+    struct memctl_map_stanza stanza = {.role = role, .reg_fields = reg_fields};
+    struct memctl_text name = memctl_text_over(stanza.name, sizeof(stanza.name));
 
     memctl_text_add(&name, "%s.%s", type->name, part);
-    placement.n_counters = (size_t)__builtin_popcount(type->counters);
-    return placement;
+    stanza.n_counters = (size_t)__builtin_popcount(type->counters);
+    return stanza;
 }
 
 static void read_box(struct memctl_map_reader *reader, const struct memctl_box_type *type,
                      struct memctl_map_box *box)
 {
-    const struct memctl_map_placement count =
-        placement_of(type, "count", MEMCTL_PLACEMENT_COUNT, box->counts);
-    const struct memctl_map_placement enable =
-        placement_of(type, "enable", MEMCTL_PLACEMENT_ENABLE, box->enable.reg_fields);
-    const struct memctl_answer rate = memctl_keyfile_ask(reader->file, "%s.top_rate", type->name);
+    const struct memctl_map_stanza count =
+        stanza_of(type, "count", MEMCTL_STANZA_COUNT, box->counts);
+    const struct memctl_map_stanza enable =
+        stanza_of(type, "enable", MEMCTL_STANZA_ENABLE, box->enable.reg_fields);
+    const struct memctl_key_answer rate =
+        memctl_keyfile_ask(reader->file, "%s.top_rate", type->name);
     uint64_t top_rate = 0;
 
-    memctl_map_read_placement(reader, &count);
+    memctl_map_read_stanza(reader, &count);
     if (rate.value && memctl_keyfile_numbers(reader->file, &rate, UINT32_MAX, &top_rate, 1))
         box->top_rate = (uint32_t)top_rate;
-    box->enable.value = memctl_map_read_placement(reader, &enable);
+    box->enable.value = memctl_map_read_stanza(reader, &enable);
     for (size_t i = 1; i < type->n_fields; i++) {
-        const struct memctl_map_placement field = placement_of(
-            type, type->fields[i].name, MEMCTL_PLACEMENT_FIELD, box->fields[i].reg_fields);
+        const struct memctl_map_stanza field =
+            stanza_of(type, type->fields[i].name, MEMCTL_STANZA_FIELD, box->fields[i].reg_fields);
 
-        memctl_map_read_placement(reader, &field);
+        memctl_map_read_stanza(reader, &field);
         memctl_map_read_codes(reader->file, type, (uint8_t)i, field.name, &box->fields[i]);
     }
 }
@@ -105,8 +106,8 @@ static int read_map(struct memctl_map *map, const struct memctl_controller *cont
                     struct memctl_keyfile *file)
 {
     struct memctl_map_reader reader = {.file = file, .window = controller->window, .map = map};
-    const struct memctl_map_placement enable = {"enable", MEMCTL_PLACEMENT_ENABLE, .n_counters = 1,
-                                                .reg_fields = map->enable.reg_fields};
+    const struct memctl_map_stanza enable = {"enable", MEMCTL_STANZA_ENABLE, .n_counters = 1,
+                                             .reg_fields = map->enable.reg_fields};
 
     memset(map, 0, sizeof(*map));
     map->extent = controller->window->version_offset + (uint32_t)sizeof(uint32_t);
@@ -116,7 +117,7 @@ static int read_map(struct memctl_map *map, const struct memctl_controller *cont
     read_device(&reader);
     read_base(&reader);
     read_overflow(file);
-    map->enable.value = memctl_map_read_placement(&reader, &enable);
+    map->enable.value = memctl_map_read_stanza(&reader, &enable);
     for (size_t i = 0; i < MEMCTL_MAX_BOX_TYPES && controller->box_types[i]; i++)
         read_box(&reader, controller->box_types[i], &map->boxes[i]);
     memctl_keyfile_refuse_unknown(file);

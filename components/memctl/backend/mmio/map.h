@@ -43,7 +43,7 @@ struct memctl_map_box {
 
 struct memctl_map {
     char device[MEMCTL_PATH_SIZE];
-    char origin[MEMCTL_PATH_SIZE]; /* "FILE:LINE" of the device, for messages */
+    char device_line[MEMCTL_PATH_SIZE]; /* "FILE:LINE" of the device, for messages */
     uint64_t base;
     uint32_t extent; /* bytes from the base that hold every register */
     struct memctl_map_enable enable;

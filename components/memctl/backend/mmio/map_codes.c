@@ -15,7 +15,7 @@ struct codebook {
     unsigned int as_listed_line;
 };
 
-static void check_distinct(const struct codebook *book, const struct memctl_answer *answer,
+static void check_distinct(const struct codebook *book, const struct memctl_key_answer *answer,
                            uint64_t code)
 {
     const struct memctl_map_field *field = book->field;
@@ -35,7 +35,7 @@ static void check_distinct(const struct codebook *book, const struct memctl_answ
                               answer->key);
 }
 
-static void add_code(const struct codebook *book, struct memctl_answer answer, uint64_t listed)
+static void add_code(const struct codebook *book, struct memctl_key_answer answer, uint64_t listed)
 {
     struct memctl_map_field *field = book->field;
     uint64_t code = listed;
@@ -57,7 +57,7 @@ static void add_code(const struct codebook *book, struct memctl_answer answer, u
         memctl_keyfile_refuse(book->file, answer.line, "'%s' has too many choices", book->name);
 }
 
-static struct memctl_answer ask(const struct codebook *book, const char *choice)
+static struct memctl_key_answer ask(const struct codebook *book, const char *choice)
 {
     return memctl_keyfile_ask(book->file, "%s.%s", book->name, choice);
 }
@@ -91,19 +91,19 @@ static void read_divisors(const struct codebook *book, uint64_t largest_power)
                  power);
 }
 
-/* "any" is for hardware whose open filter is not the OR of all members. */
-static void read_members(struct codebook *book, const struct memctl_modifier *modifiers,
+/* "any" is for hardware whose open filter is not the OR of the others. */
+static void read_filters(struct codebook *book, const struct memctl_modifier *modifiers,
                          uint8_t index)
 {
-    const struct memctl_answer any = ask(book, "any");
+    const struct memctl_key_answer any = ask(book, "any");
     uint64_t all = 0;
 
     for (const struct memctl_modifier *each = modifiers; each->name; each++)
-        all |= each->field == index ? each->member : 0;
+        all |= each->field == index ? each->filter : 0;
     book->is_combinable = !any.value || __builtin_popcountll(all) > 2;
     for (const struct memctl_modifier *each = modifiers; each->name; each++)
         if (each->field == index)
-            add_code(book, ask(book, each->name), each->member);
+            add_code(book, ask(book, each->name), each->filter);
     book->is_combinable = false;
     if (any.value)
         add_code(book, any, all);
@@ -112,7 +112,7 @@ static void read_members(struct codebook *book, const struct memctl_modifier *mo
 void memctl_map_read_codes(struct memctl_keyfile *file, const struct memctl_box_type *type,
                            uint8_t index, const char *name, struct memctl_map_field *field)
 {
-    const struct memctl_answer codes = memctl_keyfile_ask(file, "%s.codes", name);
+    const struct memctl_key_answer codes = memctl_keyfile_ask(file, "%s.codes", name);
     const struct memctl_modifier *modifier = type->modifiers;
     struct codebook book = {
         .file = file,
@@ -132,19 +132,19 @@ void memctl_map_read_codes(struct memctl_keyfile *file, const struct memctl_box_
     else if (modifier->form == MEMCTL_DIVISOR)
         read_divisors(&book, memctl_field_max(type->fields[index].mask));
     else
-        read_members(&book, type->modifiers, index);
+        read_filters(&book, type->modifiers, index);
 }
 
 uint32_t memctl_map_code(const struct memctl_map_field *field, uint64_t listed)
 {
-    uint32_t members = 0;
+    uint32_t filters = 0;
 
     for (const struct memctl_map_code *at = field->codes; at < field->codes + field->n_codes;
          at++) {
         if (at->listed == listed)
             return at->code;
         if ((at->listed & ~listed) == 0)
-            members |= at->code;
+            filters |= at->code;
     }
-    return members;
+    return filters;
 }

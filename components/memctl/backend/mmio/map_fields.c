@@ -21,92 +21,92 @@ uint32_t memctl_reg_fields_max(const struct memctl_reg_field *reg_fields, size_t
 }
 
 static void check_reserved(const struct memctl_map_reader *reader,
-                           const struct memctl_map_placement *placement,
+                           const struct memctl_map_stanza *stanza,
                            struct memctl_reg_field reg_field)
 {
-    for (const struct memctl_reserved *range = reader->window->reserved; range->use; range++) {
+    for (const struct memctl_reserved *range = reader->window->reserved; range->title; range++) {
         if (reg_field.offset < range->first || reg_field.offset > range->last)
             continue;
-        if (placement->role != MEMCTL_PLACEMENT_ENABLE || !range->enable_bits ||
+        if (stanza->role != MEMCTL_STANZA_ENABLE || !range->enable_bits ||
             reg_field.offset != range->first)
-            memctl_keyfile_refuse(reader->file, placement->offset_line,
+            memctl_keyfile_refuse(reader->file, stanza->offset_line,
                                   "'%s.offset' has 0x%" PRIx32 ", which is known to belong to %s",
-                                  placement->name, reg_field.offset, range->use);
+                                  stanza->name, reg_field.offset, range->title);
         else if (reg_field.mask & ~range->enable_bits)
-            memctl_keyfile_refuse(reader->file, placement->mask_line,
+            memctl_keyfile_refuse(reader->file, stanza->mask_line,
                                   "'%s.mask' has 0x%" PRIx32 ", but only 0x%" PRIx32 " may be "
                                   "written in %s",
-                                  placement->name, reg_field.mask, range->enable_bits, range->use);
+                                  stanza->name, reg_field.mask, range->enable_bits, range->title);
     }
 }
 
 static void check_reg_field(const struct memctl_map_reader *reader,
-                            const struct memctl_map_placement *placement,
+                            const struct memctl_map_stanza *stanza,
                             struct memctl_reg_field reg_field)
 {
     const bool has_gaps =
         ((reg_field.mask + memctl_lowest_bit(reg_field.mask)) & reg_field.mask) != 0;
 
     if (reg_field.offset >= reader->window->size)
-        memctl_keyfile_refuse(reader->file, placement->offset_line,
+        memctl_keyfile_refuse(reader->file, stanza->offset_line,
                               "'%s.offset' has 0x%" PRIx32 ", which is outside the window of "
                               "0x%" PRIx32 " bytes; give offsets from the base, not addresses",
-                              placement->name, reg_field.offset, reader->window->size);
+                              stanza->name, reg_field.offset, reader->window->size);
     if (reg_field.offset % REGISTER_BYTES != 0)
-        memctl_keyfile_refuse(reader->file, placement->offset_line,
+        memctl_keyfile_refuse(reader->file, stanza->offset_line,
                               "'%s.offset' has 0x%" PRIx32 ", which is not aligned to %d bytes",
-                              placement->name, reg_field.offset, REGISTER_BYTES);
-    check_reserved(reader, placement, reg_field);
+                              stanza->name, reg_field.offset, REGISTER_BYTES);
+    check_reserved(reader, stanza, reg_field);
     if (reg_field.mask == 0)
-        memctl_keyfile_refuse(reader->file, placement->mask_line, "'%s.mask' has no bit set",
-                              placement->name);
-    if (placement->role == MEMCTL_PLACEMENT_COUNT &&
+        memctl_keyfile_refuse(reader->file, stanza->mask_line, "'%s.mask' has no bit set",
+                              stanza->name);
+    if (stanza->role == MEMCTL_STANZA_COUNT &&
         (has_gaps || __builtin_popcount(reg_field.mask) < NARROWEST_COUNT))
-        memctl_keyfile_refuse(reader->file, placement->mask_line,
+        memctl_keyfile_refuse(reader->file, stanza->mask_line,
                               "'%s.mask' has 0x%" PRIx32 ", but a count needs at least %d bits "
                               "in a row",
-                              placement->name, reg_field.mask, NARROWEST_COUNT);
+                              stanza->name, reg_field.mask, NARROWEST_COUNT);
 }
 
-static bool collide(const struct memctl_map_placement *a, struct memctl_reg_field at_a,
-                    const struct memctl_map_placement *b, struct memctl_reg_field at_b)
+static bool collide(const struct memctl_map_stanza *a, struct memctl_reg_field at_a,
+                    const struct memctl_map_stanza *b, struct memctl_reg_field at_b)
 {
     if (at_a.offset != at_b.offset || !at_b.mask)
         return false;
     /* Writing a field would also write back a stale count. */
-    if ((a->role == MEMCTL_PLACEMENT_COUNT) != (b->role == MEMCTL_PLACEMENT_COUNT))
+    if ((a->role == MEMCTL_STANZA_COUNT) != (b->role == MEMCTL_STANZA_COUNT))
         return true;
-    if (a->role == MEMCTL_PLACEMENT_ENABLE && b->role == MEMCTL_PLACEMENT_ENABLE &&
+    if (a->role == MEMCTL_STANZA_ENABLE && b->role == MEMCTL_STANZA_ENABLE &&
         at_a.mask == at_b.mask)
         return a->value != b->value;
     return (at_a.mask & at_b.mask) != 0;
 }
 
-static void describe(const struct memctl_map_placement *placement, size_t counter,
+static void describe(const struct memctl_map_stanza *stanza, size_t counter,
                      struct memctl_text *text)
 {
-    memctl_text_add(text, "'%s'", placement->name);
-    if (placement->n_counters > 1)
+    memctl_text_add(text, "'%s'", stanza->name);
+    if (stanza->n_counters > 1)
         memctl_text_add(text, " of counter %zu", counter + 1);
 }
 
 /* Against everything that was placed before it. */
 static void check_overlaps(const struct memctl_map_reader *reader,
-                           const struct memctl_map_placement *placement, size_t counter)
+                           const struct memctl_map_stanza *stanza, size_t counter)
 {
-    const struct memctl_reg_field reg_field = placement->reg_fields[counter];
+    const struct memctl_reg_field reg_field = stanza->reg_fields[counter];
 
-    for (const struct memctl_map_placement *other = reader->placements; other <= placement; other++)
-        for (size_t i = 0; i < (other == placement ? counter : other->n_counters); i++) {
-            if (!collide(placement, reg_field, other, other->reg_fields[i]))
+    for (const struct memctl_map_stanza *other = reader->stanzas; other <= stanza; other++)
+        for (size_t i = 0; i < (other == stanza ? counter : other->n_counters); i++) {
+            if (!collide(stanza, reg_field, other, other->reg_fields[i]))
                 continue;
 
             MEMCTL_TEXT(both, 256);
 
-            describe(placement, counter, &both);
+            describe(stanza, counter, &both);
             memctl_text_add(&both, " overlaps ");
             describe(other, i, &both);
-            memctl_keyfile_refuse(reader->file, placement->mask_line,
+            memctl_keyfile_refuse(reader->file, stanza->mask_line,
                                   "%s (line %u) in the register at 0x%" PRIx32, both.data,
                                   other->mask_line, reg_field.offset);
             return;
@@ -114,10 +114,10 @@ static void check_overlaps(const struct memctl_map_reader *reader,
 }
 
 /* A chip may do without an enable, which the map must then say. */
-static bool is_none(struct memctl_keyfile *file, const struct memctl_map_placement *placement,
-                    const struct memctl_answer *offset, const struct memctl_answer *mask)
+static bool is_none(struct memctl_keyfile *file, const struct memctl_map_stanza *stanza,
+                    const struct memctl_key_answer *offset, const struct memctl_key_answer *mask)
 {
-    const struct memctl_answer value = memctl_keyfile_ask(file, "%s.value", placement->name);
+    const struct memctl_key_answer value = memctl_keyfile_ask(file, "%s.value", stanza->name);
 
     if (!offset->value || !memctl_same(offset->value, "none"))
         return false;
@@ -127,54 +127,53 @@ static bool is_none(struct memctl_keyfile *file, const struct memctl_map_placeme
     return true;
 }
 
-static void read_value(struct memctl_keyfile *file, struct memctl_map_placement *placement)
+static void read_value(struct memctl_keyfile *file, struct memctl_map_stanza *stanza)
 {
-    const struct memctl_answer answer = memctl_keyfile_ask(file, "%s.value", placement->name);
+    const struct memctl_key_answer answer = memctl_keyfile_ask(file, "%s.value", stanza->name);
     uint64_t value = 0;
 
     if (memctl_keyfile_numbers(file, &answer,
-                               memctl_reg_fields_max(placement->reg_fields, placement->n_counters),
+                               memctl_reg_fields_max(stanza->reg_fields, stanza->n_counters),
                                &value, 1))
-        placement->value = (uint32_t)value;
+        stanza->value = (uint32_t)value;
 }
 
-static bool read_places(struct memctl_keyfile *file, struct memctl_map_placement *placement)
+static bool read_places(struct memctl_keyfile *file, struct memctl_map_stanza *stanza)
 {
-    const struct memctl_answer offset = memctl_keyfile_ask(file, "%s.offset", placement->name);
-    const struct memctl_answer mask = memctl_keyfile_ask(file, "%s.mask", placement->name);
+    const struct memctl_key_answer offset = memctl_keyfile_ask(file, "%s.offset", stanza->name);
+    const struct memctl_key_answer mask = memctl_keyfile_ask(file, "%s.mask", stanza->name);
     uint64_t offsets[MEMCTL_MAX_COUNTERS] = {0};
     uint64_t masks[MEMCTL_MAX_COUNTERS] = {0};
 
-    placement->offset_line = offset.line;
-    placement->mask_line = mask.line;
-    if (placement->role == MEMCTL_PLACEMENT_ENABLE && is_none(file, placement, &offset, &mask))
+    stanza->offset_line = offset.line;
+    stanza->mask_line = mask.line;
+    if (stanza->role == MEMCTL_STANZA_ENABLE && is_none(file, stanza, &offset, &mask))
         return false;
-    if (!memctl_keyfile_numbers(file, &offset, UINT32_MAX, offsets, placement->n_counters) ||
-        !memctl_keyfile_numbers(file, &mask, UINT32_MAX, masks, placement->n_counters))
+    if (!memctl_keyfile_numbers(file, &offset, UINT32_MAX, offsets, stanza->n_counters) ||
+        !memctl_keyfile_numbers(file, &mask, UINT32_MAX, masks, stanza->n_counters))
         return false;
-    for (size_t i = 0; i < placement->n_counters; i++)
-        placement->reg_fields[i] =
-            (struct memctl_reg_field){(uint32_t)offsets[i], (uint32_t)masks[i]};
+    for (size_t i = 0; i < stanza->n_counters; i++)
+        stanza->reg_fields[i] = (struct memctl_reg_field){(uint32_t)offsets[i], (uint32_t)masks[i]};
     return true;
 }
 
-uint32_t memctl_map_read_placement(struct memctl_map_reader *reader,
-                                   const struct memctl_map_placement *wanted)
+uint32_t memctl_map_read_stanza(struct memctl_map_reader *reader,
+                                const struct memctl_map_stanza *wanted)
 {
-    struct memctl_map_placement *placement = &reader->placements[reader->n_placements++];
+    struct memctl_map_stanza *stanza = &reader->stanzas[reader->n_stanzas++];
 
-    *placement = *wanted;
-    if (!read_places(reader->file, placement))
+    *stanza = *wanted;
+    if (!read_places(reader->file, stanza))
         return 0;
-    if (placement->role == MEMCTL_PLACEMENT_ENABLE)
-        read_value(reader->file, placement);
-    for (size_t i = 0; i < placement->n_counters; i++) {
-        const struct memctl_reg_field reg_field = placement->reg_fields[i];
+    if (stanza->role == MEMCTL_STANZA_ENABLE)
+        read_value(reader->file, stanza);
+    for (size_t i = 0; i < stanza->n_counters; i++) {
+        const struct memctl_reg_field reg_field = stanza->reg_fields[i];
 
-        check_reg_field(reader, placement, reg_field);
-        check_overlaps(reader, placement, i);
+        check_reg_field(reader, stanza, reg_field);
+        check_overlaps(reader, stanza, i);
         if (reg_field.offset >= reader->map->extent)
             reader->map->extent = reg_field.offset + REGISTER_BYTES;
     }
-    return placement->value;
+    return stanza->value;
 }

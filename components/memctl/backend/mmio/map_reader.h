@@ -6,16 +6,16 @@
 #include "keyfile.h"
 #include "map.h"
 
-enum memctl_placement_role {
-    MEMCTL_PLACEMENT_COUNT,
-    MEMCTL_PLACEMENT_FIELD,
-    MEMCTL_PLACEMENT_ENABLE,
+enum memctl_stanza_role {
+    MEMCTL_STANZA_COUNT,
+    MEMCTL_STANZA_FIELD,
+    MEMCTL_STANZA_ENABLE,
 };
 
 /* A run of keys, NAME.offset, NAME.mask and for an enable NAME.value, that places one thing. */
-struct memctl_map_placement {
+struct memctl_map_stanza {
     char name[MEMCTL_KEY_SIZE];
-    enum memctl_placement_role role;
+    enum memctl_stanza_role role;
     size_t n_counters;
     struct memctl_reg_field *reg_fields;
     uint32_t value;
@@ -27,13 +27,13 @@ struct memctl_map_reader {
     struct memctl_keyfile *file;
     const struct memctl_window *window;
     struct memctl_map *map;
-    size_t n_placements;
-    struct memctl_map_placement placements[1 + MEMCTL_MAX_BOX_TYPES * (MEMCTL_MAP_FIELDS + 1)];
+    size_t n_stanzas;
+    struct memctl_map_stanza stanzas[1 + MEMCTL_MAX_BOX_TYPES * (MEMCTL_MAP_FIELDS + 1)];
 };
 
-/* Reads and checks the fields of a placement, and returns its value. */
-uint32_t memctl_map_read_placement(struct memctl_map_reader *reader,
-                                   const struct memctl_map_placement *wanted);
+/* Reads and checks the fields of a stanza, and returns its value. */
+uint32_t memctl_map_read_stanza(struct memctl_map_reader *reader,
+                                const struct memctl_map_stanza *wanted);
 
 /* Returns the largest value that all of the fields hold. */
 uint32_t memctl_reg_fields_max(const struct memctl_reg_field *reg_fields, size_t n);

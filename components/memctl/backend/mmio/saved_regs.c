@@ -15,9 +15,9 @@ static struct memctl_saved_reg *find(struct memctl_saved_regs *saved_regs,
 
 void memctl_regs_save_and_write(struct memctl_saved_regs *saved_regs,
                                 const struct memctl_device *device,
-                                const struct memctl_write *writes, size_t n)
+                                const struct memctl_reg_write *writes, size_t n)
 {
-    for (const struct memctl_write *write = writes; write < writes + n; write++) {
+    for (const struct memctl_reg_write *write = writes; write < writes + n; write++) {
         struct memctl_saved_reg *saved = find(saved_regs, write->reg_field);
 
         if (saved == saved_regs->at + saved_regs->n)
@@ -28,7 +28,7 @@ void memctl_regs_save_and_write(struct memctl_saved_regs *saved_regs,
 }
 
 void memctl_regs_restore(struct memctl_saved_regs *saved_regs, const struct memctl_device *device,
-                         const struct memctl_write *writes, size_t n)
+                         const struct memctl_reg_write *writes, size_t n)
 {
     while (n-- > 0) {
         struct memctl_saved_reg *saved = find(saved_regs, writes[n].reg_field);
@@ -40,8 +40,9 @@ void memctl_regs_restore(struct memctl_saved_regs *saved_regs, const struct memc
     }
 }
 
-const struct memctl_write *memctl_find_overwritten(const struct memctl_device *device,
-                                                   const struct memctl_write *writes, size_t n)
+const struct memctl_reg_write *memctl_find_overwritten(const struct memctl_device *device,
+                                                       const struct memctl_reg_write *writes,
+                                                       size_t n)
 {
     uint32_t value = 0;
 

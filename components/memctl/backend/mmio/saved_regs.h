@@ -10,7 +10,7 @@ enum {
     MEMCTL_MAX_SAVED_REGS = MEMCTL_MAX_COUNTERS * MEMCTL_MAP_FIELDS + 1
 };
 
-struct memctl_write {
+struct memctl_reg_write {
     struct memctl_reg_field reg_field;
     uint32_t bits;
 };
@@ -28,14 +28,15 @@ struct memctl_saved_regs {
 /* Saves and writes the fields in order.  An enable that is already written is shared. */
 void memctl_regs_save_and_write(struct memctl_saved_regs *saved_regs,
                                 const struct memctl_device *device,
-                                const struct memctl_write *writes, size_t n);
+                                const struct memctl_reg_write *writes, size_t n);
 
 /* Restores the fields in reverse order, except those that another group still needs. */
 void memctl_regs_restore(struct memctl_saved_regs *saved_regs, const struct memctl_device *device,
-                         const struct memctl_write *writes, size_t n);
+                         const struct memctl_reg_write *writes, size_t n);
 
 /* Returns the first write that its register does not show, or NULL. */
-const struct memctl_write *memctl_find_overwritten(const struct memctl_device *device,
-                                                   const struct memctl_write *writes, size_t n);
+const struct memctl_reg_write *memctl_find_overwritten(const struct memctl_device *device,
+                                                       const struct memctl_reg_write *writes,
+                                                       size_t n);
 
 #endif

@@ -5,10 +5,9 @@
 #include "discover.h"
 
 /* The probe may drop boxes after discovery, so this looks at those that are left. */
-static bool is_served(const struct memctl_machine *machine, size_t kind,
-                      struct memctl_location memory)
+static bool is_served(const struct memctl_machine *machine, size_t kind, struct memctl_location die)
 {
-    const struct memctl_cpu place = {memory.socket, memory.die};
+    const struct memctl_cpu place = {die.socket, die.die};
 
     for (size_t i = 0; i < machine->n_boxes; i++)
         if (machine->boxes[i].kind == kind && memctl_box_serves(machine, &machine->boxes[i], place))
@@ -16,19 +15,18 @@ static bool is_served(const struct memctl_machine *machine, size_t kind,
     return false;
 }
 
-static int check_memory(const struct memctl_machine *machine, struct memctl_location memory)
+static int check_populated(const struct memctl_machine *machine, struct memctl_location die)
 {
     for (size_t kind = 0; kind < machine->n_kinds; kind++) {
         const struct memctl_box_type *type = machine->kinds[kind].type;
 
-        if (!is_served(machine, kind, memory))
+        if (!is_served(machine, kind, die))
             return MEMCTL_FAIL(
                 MEMCTL_UNSUPPORTED,
                 "a sum would leave out %ssocket %d, which has memory but no %s that %s, check that "
                 "the firmware does not hide the devices, or choose another socket with :socket=N",
-                memctl_machine_has(machine, (int)kind, memory.socket, MEMCTL_ANY) ? "a die of "
-                                                                                  : "",
-                memory.socket, type->label,
+                memctl_machine_has(machine, (int)kind, die.socket, MEMCTL_ANY) ? "a die of " : "",
+                die.socket, type->label,
                 type->n_clocks > 0 || type->clock_alias
                     ? "opens and whose clock runs; see in 'sudo dmesg' whether the "
                       "driver failed to map the registers"
@@ -41,8 +39,8 @@ bool memctl_box_is_needed(const struct memctl_machine *machine, const struct mem
 {
     if (machine->is_hbm_only && box->at.memory != MEMCTL_HBM)
         return false;
-    for (const struct memctl_location *at = machine->memories;
-         at < machine->memories + machine->n_memories; at++)
+    for (const struct memctl_location *at = machine->populated;
+         at < machine->populated + machine->n_populated; at++)
         if (memctl_box_serves(machine, box, (struct memctl_cpu){at->socket, at->die}))
             return true;
     return false;
@@ -67,15 +65,15 @@ int memctl_machine_check_sum(const struct memctl_machine *machine, struct memctl
 
     if (at.socket != MEMCTL_ANY && at.channel != MEMCTL_ANY)
         return MEMCTL_OK;
-    if (machine->unreachable[0] != '\0' && may_be_offline(machine, at))
+    if (machine->why_offline[0] != '\0' && may_be_offline(machine, at))
         return MEMCTL_FAIL(MEMCTL_UNSUPPORTED,
                            "a sum would leave out some memory, since %s; bring one of those CPUs "
                            "online and run the program again, or choose another socket with "
                            ":socket=N",
-                           machine->unreachable);
-    for (size_t i = 0; i < machine->n_memories && status == MEMCTL_OK; i++)
-        if (memctl_location_within(machine->memories[i], area))
-            status = check_memory(machine, machine->memories[i]);
+                           machine->why_offline);
+    for (size_t i = 0; i < machine->n_populated && status == MEMCTL_OK; i++)
+        if (memctl_location_within(machine->populated[i], area))
+            status = check_populated(machine, machine->populated[i]);
     return status;
 }
 

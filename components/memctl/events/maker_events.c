@@ -88,7 +88,7 @@ static bool is_on_stepping(const struct memctl_machine *machine,
     return !machine->host.vendor[0] || machine->host.stepping >= event->first_stepping;
 }
 
-int memctl_catalog_add_listed(struct memctl_catalog *catalog, uint8_t kind)
+int memctl_catalog_add_maker_events(struct memctl_catalog *catalog, uint8_t kind)
 {
     const struct memctl_box_type *type = catalog->machine->kinds[kind].type;
     const struct memctl_listed_event *event = type->maker_list ? type->maker_list->events : NULL;
