@@ -194,7 +194,7 @@ static int load_program(struct rows *rows, struct memctl_broker_reply *reply)
         for (size_t j = 0; j < row->n_counters; j++)
             if (counter_of(rows, member, j) >= 0) {
                 row->counters[j] = perf->fds[counter_of(rows, member, j)];
-                row->leaders[j] = perf->n_leaders == 1 ? perf->fds[0] : row->counters[j];
+                row->leaders[j] = perf->fds[0];
             }
     }
 

@@ -208,7 +208,7 @@ int memctl_admit(struct memctl_uses *uses, const struct memctl_use *use,
 
     if (starved)
         return refuse(uses, use, starved, "would starve a multiplexed one, and so collides");
-    if (uses->pool->options.splits_groups)
+    if (uses->pool->options.splits_groups || type->refuses_groups)
         keep_first_counter(&draft->pass);
     return MEMCTL_OK;
 }

@@ -121,7 +121,7 @@ int memctl_copy_group(const struct memctl_slot *slot, const struct memctl_group 
 
 void memctl_disable_listed(const struct memctl_slot *slot, const struct memctl_group *listed)
 {
-    struct memctl_perf_group perf = {.n_leaders = 0};
+    struct memctl_perf_group perf = {.is_closed = false};
     struct memctl_group group = {.pass = listed->pass, .handle = &perf};
 
     for (size_t i = 0; i < MEMCTL_MAX_COUNTERS; i++) {

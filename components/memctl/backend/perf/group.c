@@ -13,7 +13,7 @@
 #include "../../base/trace.h"
 #include "perf.h"
 
-/* The layout that memctl_perf_open asks for. */
+/* What a read() gives for a pass of several counters. */
 struct record {
     uint64_t n;
     uint64_t enabled_ns;
@@ -35,7 +35,6 @@ int memctl_perf_add_handle(struct memctl_group *group, size_t size)
         return MEMCTL_FAIL_NO_MEMORY();
     for (size_t i = 0; i < MEMCTL_MAX_COUNTERS; i++)
         perf->fds[i] = -1;
-    perf->n_leaders = memctl_type_of(group)->refuses_groups ? group->pass.n_counters : 1;
     return MEMCTL_OK;
 }
 
@@ -109,9 +108,8 @@ int memctl_perf_enable(const struct memctl_group *group)
 {
     const struct memctl_perf_group *perf = group->handle;
 
-    for (size_t i = 0; i < perf->n_leaders; i++)
-        if (ioctl(perf->fds[i], PERF_EVENT_IOC_ENABLE, PERF_IOC_FLAG_GROUP) != 0)
-            return MEMCTL_FAIL_ERRNO(errno, "cannot start a counter");
+    if (ioctl(perf->fds[0], PERF_EVENT_IOC_ENABLE, PERF_IOC_FLAG_GROUP) != 0)
+        return MEMCTL_FAIL_ERRNO(errno, "cannot start a counter");
     return MEMCTL_OK;
 }
 
@@ -119,9 +117,8 @@ int memctl_perf_pause(const struct memctl_group *group)
 {
     const struct memctl_perf_group *perf = group->handle;
 
-    for (size_t i = 0; i < perf->n_leaders; i++)
-        if (ioctl(perf->fds[i], PERF_EVENT_IOC_DISABLE, 0) != 0)
-            return MEMCTL_FAIL_ERRNO(errno, "cannot stop a counter");
+    if (ioctl(perf->fds[0], PERF_EVENT_IOC_DISABLE, 0) != 0)
+        return MEMCTL_FAIL_ERRNO(errno, "cannot stop a counter");
     return MEMCTL_OK;
 }
 
@@ -191,55 +188,54 @@ __attribute__((cold)) static int refuse_record(const struct memctl_group *group,
                                     "socket's last CPU goes offline");
 }
 
-/* Reads the `n` counters from `first` on, which leads them. */
-static inline int read_leader(const struct memctl_group *group, size_t first, size_t n,
+static inline int read_single(const struct memctl_group *group, int fd,
                               struct memctl_reading *reading)
 {
-    const struct memctl_perf_group *perf = group->handle;
+    struct memctl_perf_single record;
+    const ssize_t length = read(fd, &record, sizeof(record));
+
+    if (length != (ssize_t)sizeof(record) || record.id != group->ids[0])
+        return refuse_record(group, length, errno);
+    reading->counts[0] = record.count;
+    reading->enabled_ns = record.enabled_ns;
+    reading->running_ns = record.running_ns;
+    return MEMCTL_OK;
+}
+
+static inline int read_several(const struct memctl_group *group, int leader,
+                               struct memctl_reading *reading)
+{
+    const size_t n = group->pass.n_counters;
     const size_t size = offsetof(struct record, counters) + n * 2 * sizeof(uint64_t);
     struct record record;
-
-    if (atomic_load_explicit(&perf->is_closed, memory_order_relaxed))
-        return refuse_closed(group);
-
-    const ssize_t length = read(perf->fds[first], &record, size);
+    const ssize_t length = read(leader, &record, size);
 
     if (length != (ssize_t)size)
         return refuse_record(group, length, errno);
     for (size_t i = 0; i < n; i++) {
-        if (record.counters[i].id != group->ids[first + i])
+        if (record.counters[i].id != group->ids[i])
             return refuse_record(group, length, 0);
-        reading->counts[first + i] = record.counters[i].count;
+        reading->counts[i] = record.counters[i].count;
     }
     reading->enabled_ns = record.enabled_ns;
     reading->running_ns = record.running_ns;
     return MEMCTL_OK;
 }
 
-/* Several leaders have the least of their times, so that what one loses shows. */
-static int read_leaders(const struct memctl_group *group, struct memctl_reading *reading)
+static inline int read_group(const struct memctl_group *group, struct memctl_reading *reading)
 {
-    uint64_t enabled_ns = UINT64_MAX;
-    uint64_t running_ns = UINT64_MAX;
-    int status = MEMCTL_OK;
+    const struct memctl_perf_group *perf = group->handle;
 
-    for (size_t i = 0; i < group->pass.n_counters && status == MEMCTL_OK; i++) {
-        status = read_leader(group, i, 1, reading);
-        enabled_ns = reading->enabled_ns < enabled_ns ? reading->enabled_ns : enabled_ns;
-        running_ns = reading->running_ns < running_ns ? reading->running_ns : running_ns;
-    }
-    reading->enabled_ns = enabled_ns;
-    reading->running_ns = running_ns;
-    return status;
+    if (atomic_load_explicit(&perf->is_closed, memory_order_relaxed))
+        return refuse_closed(group);
+    return group->pass.n_counters > 1 ? read_several(group, perf->fds[0], reading)
+                                      : read_single(group, perf->fds[0], reading);
 }
 
 int memctl_perf_read(struct memctl_member *members, size_t n, size_t *n_read)
 {
     for (size_t i = 0; i < n; i++) {
-        const struct memctl_group *group = members[i].group;
-        const int status = ((const struct memctl_perf_group *)group->handle)->n_leaders == 1
-                               ? read_leader(group, 0, group->pass.n_counters, members[i].reading)
-                               : read_leaders(group, members[i].reading);
+        const int status = read_group(members[i].group, members[i].reading);
 
         if (status != MEMCTL_OK) {
             *n_read = i;

@@ -12,19 +12,22 @@
 
 /*
  * Siblings are opened enabled, because the kernel leaves disabled ones out when it checks that a
- * group fits.  Uncore PMUs refuse every exclude_* bit.
+ * group fits.  Uncore PMUs refuse every exclude_* bit.  A single counter does without the group's
+ * format, which costs the kernel an allocation in every read.
  */
 static int open_counter(const struct memctl_machine *machine, const struct memctl_box *box,
-                        const struct memctl_counter *counter, int cpu, int leader, bool is_pinned)
+                        const struct memctl_pass *pass, size_t index, int cpu, int leader,
+                        bool is_pinned)
 {
+    const struct memctl_counter *counter = &pass->counters[index];
     struct perf_event_attr attr = {
         .type = box->perf_type,
         .size = PERF_ATTR_SIZE_VER1,
         .config = memctl_box_config(machine, box, counter->words[0]),
         .config1 = counter->words[1] | box->base_config[1],
         .config2 = counter->words[2] | box->base_config[2],
-        .read_format = PERF_FORMAT_GROUP | PERF_FORMAT_ID | PERF_FORMAT_TOTAL_TIME_ENABLED |
-                       PERF_FORMAT_TOTAL_TIME_RUNNING,
+        .read_format = (pass->n_counters > 1 ? PERF_FORMAT_GROUP : 0U) | PERF_FORMAT_ID |
+                       PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
         .disabled = leader < 0,
         .pinned = leader < 0 && is_pinned,
     };
@@ -75,10 +78,10 @@ static void await_hotplug(void)
 }
 
 static int open_leader(const struct memctl_machine *machine, const struct memctl_box *box,
-                       const struct memctl_counter *counter, bool is_pinned, int *cpu, int *fd)
+                       const struct memctl_pass *pass, bool is_pinned, int *cpu, int *fd)
 {
     *cpu = box->cpu;
-    *fd = open_counter(machine, box, counter, *cpu, -1, is_pinned);
+    *fd = open_counter(machine, box, pass, 0, *cpu, -1, is_pinned);
     if (*fd < 0 && (errno == ENODEV || errno == EINVAL)) {
         await_hotplug();
 
@@ -86,7 +89,7 @@ static int open_leader(const struct memctl_machine *machine, const struct memctl
 
         if (status != MEMCTL_OK)
             return status;
-        *fd = open_counter(machine, box, counter, *cpu, -1, is_pinned);
+        *fd = open_counter(machine, box, pass, 0, *cpu, -1, is_pinned);
     }
     return *fd >= 0 ? MEMCTL_OK : refuse(machine, box, errno, true);
 }
@@ -94,13 +97,11 @@ static int open_leader(const struct memctl_machine *machine, const struct memctl
 int memctl_perf_open(const struct memctl_machine *machine, const struct memctl_box *box,
                      const struct memctl_pass *pass, bool is_pinned, int *fds)
 {
-    const bool is_group = !machine->kinds[box->kind].type->refuses_groups;
     int cpu = 0;
-    const int status = open_leader(machine, box, &pass->counters[0], is_pinned, &cpu, &fds[0]);
+    const int status = open_leader(machine, box, pass, is_pinned, &cpu, &fds[0]);
 
     for (size_t i = 1; i < pass->n_counters && status == MEMCTL_OK; i++) {
-        fds[i] =
-            open_counter(machine, box, &pass->counters[i], cpu, is_group ? fds[0] : -1, is_pinned);
+        fds[i] = open_counter(machine, box, pass, i, cpu, fds[0], is_pinned);
         if (fds[i] < 0) {
             const int error = errno;
 

@@ -13,15 +13,13 @@ static void close_group(struct memctl_group *group)
     free(group->handle);
 }
 
-static int open_group(struct memctl_group *group, int (*start)(struct memctl_group *group))
+static int open_group(struct memctl_group *group)
 {
     int status = memctl_perf_add_handle(group, sizeof(struct memctl_perf_group));
 
     if (status != MEMCTL_OK)
         return status;
     status = memctl_perf_open_group(group);
-    if (status == MEMCTL_OK)
-        status = start(group);
     if (status != MEMCTL_OK)
         close_group(group);
     return status;
@@ -29,11 +27,18 @@ static int open_group(struct memctl_group *group, int (*start)(struct memctl_gro
 
 static int acquire(struct memctl_group **groups, size_t n, size_t *culprit)
 {
-    const int status = memctl_perf_prove(groups[0]);
+    int status = memctl_perf_prove(groups[0]);
 
     (void)n;
     *culprit = 0;
-    return status == MEMCTL_OK ? open_group(groups[0], memctl_perf_start) : status;
+    if (status == MEMCTL_OK)
+        status = open_group(groups[0]);
+    if (status != MEMCTL_OK)
+        return status;
+    status = memctl_perf_start(groups[0]);
+    if (status != MEMCTL_OK)
+        close_group(groups[0]);
+    return status;
 }
 
 static bool park(struct memctl_group *group)
@@ -54,25 +59,46 @@ static void condemn(struct memctl_group *group)
 /* ---- Looking for other users, without taking the counters from them ---- */
 
 /* A group that is not pinned gets only free counters.  It stops before the kernel rotates it in. */
-static int start_and_stop(struct memctl_group *group)
+static int run_briefly(struct memctl_group *groups, size_t n, bool *has_run)
 {
-    const int status = memctl_perf_enable(group);
+    int status = MEMCTL_OK;
 
-    return status == MEMCTL_OK ? memctl_perf_pause(group) : status;
+    for (size_t i = 0; i < n && status == MEMCTL_OK; i++)
+        status = memctl_perf_enable(&groups[i]);
+    for (size_t i = n; i-- > 0 && status == MEMCTL_OK;)
+        status = memctl_perf_pause(&groups[i]);
+    *has_run = true;
+    for (size_t i = 0; i < n && status == MEMCTL_OK; i++) {
+        struct memctl_reading reading = {.enabled_ns = 0};
+        struct memctl_member member = {.group = &groups[i], .reading = &reading};
+        size_t n_read = 0;
+
+        status = memctl_perf_read(&member, 1, &n_read);
+        *has_run &= reading.running_ns >= reading.enabled_ns - reading.enabled_ns / 100;
+    }
+    return status;
 }
 
-static int try_group(struct memctl_group *group, bool *has_run)
+/* Tries the counters of a pass at once, each as a group of its own if the driver wants that. */
+static int try_pass(struct memctl_backend *backend, const struct memctl_box *box,
+                    const struct memctl_pass *pass, bool *has_run)
 {
-    struct memctl_reading reading = {.enabled_ns = 0};
-    struct memctl_member member = {.group = group, .reading = &reading};
-    size_t n_read = 0;
-    int status = open_group(group, start_and_stop);
+    const size_t n = backend->machine->kinds[box->kind].type->refuses_groups ? pass->n_counters : 1;
+    struct memctl_group groups[MEMCTL_MAX_COUNTERS];
+    size_t n_open = 0;
+    int status = MEMCTL_OK;
 
-    if (status != MEMCTL_OK)
-        return status;
-    status = memctl_perf_read(&member, 1, &n_read);
-    close_group(group);
-    *has_run = reading.running_ns >= reading.enabled_ns - reading.enabled_ns / 100;
+    while (n_open < n && status == MEMCTL_OK) {
+        groups[n_open] = (struct memctl_group){.backend = backend, .box = box, .pass = *pass};
+        groups[n_open].pass.n_counters /= n;
+        groups[n_open].pass.counters[0] = pass->counters[n_open];
+        status = open_group(&groups[n_open]);
+        n_open += status == MEMCTL_OK;
+    }
+    if (status == MEMCTL_OK)
+        status = run_briefly(groups, n, has_run);
+    while (n_open > 0)
+        close_group(&groups[--n_open]);
     return status;
 }
 
@@ -81,24 +107,24 @@ static int find_room(struct memctl_backend *backend, const struct memctl_box *bo
 {
     struct memctl_perf_history history = {.last_id = 0};
     struct memctl_backend unlocked = {backend->ops, backend->machine, &history};
-    struct memctl_group group = {.backend = &unlocked, .box = box};
-    const struct memctl_box_type *type = memctl_type_of(&group);
+    const struct memctl_box_type *type = backend->machine->kinds[box->kind].type;
+    struct memctl_pass pass = {.n_counters = 0};
     bool has_run = false;
 
-    memctl_fit(type, needs, NULL, &group.pass);
+    memctl_fit(type, needs, NULL, &pass);
 
-    const int status = try_group(&group, &has_run);
+    const int status = try_pass(&unlocked, box, &pass, &has_run);
 
-    *room = has_run ? MEMCTL_ROOM_ALL : MEMCTL_ROOM_NONE;
+    *room = status == MEMCTL_OK && has_run ? MEMCTL_ROOM_ALL : MEMCTL_ROOM_NONE;
     /*
      * Copies fill the box.  Where the event has a counter of its own, one driver refuses them and
      * another takes them but never runs them.
      */
-    if (!has_run || __builtin_popcount(memctl_need_counters(needs->at[0])) == 1)
+    if (*room == MEMCTL_ROOM_NONE || __builtin_popcount(memctl_need_counters(needs->at[0])) == 1)
         return status;
-    while (group.pass.n_counters < (size_t)__builtin_popcount(type->counters))
-        group.pass.counters[group.pass.n_counters++] = group.pass.counters[0];
-    if (try_group(&group, &has_run) == MEMCTL_OK && !has_run)
+    while (pass.n_counters < (size_t)__builtin_popcount(type->counters))
+        pass.counters[pass.n_counters++] = pass.counters[0];
+    if (try_pass(&unlocked, box, &pass, &has_run) == MEMCTL_OK && !has_run)
         *room = MEMCTL_ROOM_SOME;
     return MEMCTL_OK;
 }

@@ -5,11 +5,18 @@
 
 #include "../backend.h"
 
+/* What a read() gives for a pass of one counter. */
+struct memctl_perf_single {
+    uint64_t count;
+    uint64_t enabled_ns;
+    uint64_t running_ns;
+    uint64_t id;
+};
+
 /* A group's handle starts with this. */
 struct memctl_perf_group {
     int fds[MEMCTL_MAX_COUNTERS]; /* the leader first; -1 where there is none */
-    size_t n_leaders; /* 1, or all where the driver refuses groups and each counter leads its own */
-    atomic_bool is_closed; /* by the program: its numbers are not to be read again */
+    atomic_bool is_closed;        /* by the program: its numbers are not to be read again */
 };
 
 /* The back end's state starts with this.  The kernel numbers all events in the order of opening. */
@@ -24,8 +31,7 @@ extern const struct memctl_backend_ops memctl_perf_backend;
 /*
  * Opens a pass as one disabled group, with a descriptor for each counter, the leader first.  On
  * failure none stays open: MEMCTL_DENIED without permission, MEMCTL_ABSENT if the kernel rejects
- * the leader, as it does for a box that this socket lacks.  Where the driver refuses groups, every
- * counter is a leader.
+ * the leader, as it does for a box that this socket lacks.
  */
 int memctl_perf_open(const struct memctl_machine *machine, const struct memctl_box *box,
                      const struct memctl_pass *pass, bool is_pinned, int *fds);

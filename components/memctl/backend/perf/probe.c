@@ -81,9 +81,7 @@ static int watch_clock(const struct memctl_machine *machine, const struct memctl
                        uint64_t config, bool is_pinned, enum clock_state *state)
 {
     const struct memctl_pass pass = {.n_counters = 1, .counters = {{.words = {config}}}};
-    struct {
-        uint64_t n, enabled_ns, running_ns, count, id;
-    } reading = {.running_ns = 0};
+    struct memctl_perf_single reading = {.running_ns = 0};
     int fd = -1;
     int status = memctl_perf_open(machine, box, &pass, is_pinned, &fd);
 
