@@ -5,34 +5,41 @@
  */
 #include "window.h"
 
-static const struct memctl_marker u3_markers[] = {
-    {.node = "u3"},            /* Power Mac G5 */
-    {"*", "compatible", "u3"}, /* Maple's host bridge */
-    {"*", "compatible", "u3-dart"},
-    {"*", "compatible", "u3-agp"},
-    {"/", "compatible", "IBM,JS20"}, /* SLOF has no node for the bridge */
-    {"/", "model", "IBM,8842-*"},    /* a JS20 with IBM's firmware */
-    {"/", "compatible", "Momentum,Maple"},
-    {"/", "compatible", "Momentum,Apache"},
-    {.node = NULL},
+#define NODE(name) .folder = MEMCTL_TREE_FOLDER "/base", .entry = (name)
+#define COMPATIBLE(value) NODE("*"), .file = "compatible", .content = (value)
+#define ROOT(property, value)                                                                      \
+    .folder = MEMCTL_TREE_FOLDER, .entry = "base", .file = (property), .content = (value)
+
+static const struct memctl_sign u3_signs[] = {
+    {NODE("u3")}, /* Power Mac G5 */
+    {NODE("u3@*")},
+    {COMPATIBLE("u3")}, /* Maple's host bridge */
+    {COMPATIBLE("u3-dart")},
+    {COMPATIBLE("u3-agp")},
+    {ROOT("compatible", "IBM,JS20")}, /* SLOF has no node for the bridge */
+    {ROOT("model", "IBM,8842-*")},    /* a JS20 with IBM's firmware */
+    {ROOT("compatible", "Momentum,Maple")},
+    {ROOT("compatible", "Momentum,Apache")},
+    {.folder = NULL},
 };
 
 /* The CPC925 proper is 0x34 and up.  Apple publishes one event list for it and the older U3. */
 static const struct memctl_version_range u3_versions[] = {{0x30, 0x3f}, {0xb3, 0xb3}, {0, 0}};
 
 /* Not "u4-i2c", which SLOF also says of a JS20. */
-static const struct memctl_marker u4_markers[] = {
-    {.node = "u4"},
-    {"*", "compatible", "u4-dart"},
-    {"*", "compatible", "u4-pcie"},
-    {"/", "model", "IBM,8844-*"}, /* JS21 */
-    {.node = NULL},
+static const struct memctl_sign u4_signs[] = {
+    {NODE("u4")},
+    {NODE("u4@*")},
+    {COMPATIBLE("u4-dart")},
+    {COMPATIBLE("u4-pcie")},
+    {ROOT("model", "IBM,8844-*")}, /* JS21 */
+    {.folder = NULL},
 };
 
 static const struct memctl_version_range u4_versions[] = {{0x40, 0x4f}, {0, 0}};
 
 static const struct memctl_chip relatives[] = {
-    {"IBM CPC945 (Apple U4)", u4_markers, u4_versions},
+    {"IBM CPC945 (Apple U4)", u4_signs, u4_versions},
     {.title = NULL},
 };
 
@@ -59,7 +66,7 @@ static const struct memctl_reserved reserved[] = {
 };
 
 const struct memctl_window memctl_cpc925_window = {
-    .chip = {"IBM CPC925 (Apple U3)", u3_markers, u3_versions},
+    .chip = {"IBM CPC925 (Apple U3)", u3_signs, u3_versions},
     .relatives = relatives,
     .base = 0xf8000000,
     .size = 0x1000000,

@@ -278,7 +278,7 @@ struct memctl_sign {
     const char *folder;
     const char *entry;
     const char *file;    /* one that the entry has; or NULL */
-    const char *content; /* of that file; or NULL */
+    const char *content; /* of that file, or one of the strings in it; or NULL */
 };
 
 /* A processor that memctl knows, by its CPUID or by a sign, and does not count on. */

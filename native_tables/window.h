@@ -12,12 +12,7 @@
 
 #include "table.h"
 
-/* Something in the device tree's root, or in a child of it, that gives a chip away. */
-struct memctl_marker {
-    const char *node;     /* a name without its @address; "/" for the root; "*" for any child */
-    const char *property; /* NULL if the node is enough */
-    const char *value;    /* one of the property's strings; a final '*' stands for anything */
-};
+#define MEMCTL_TREE_FOLDER "/sys/firmware/devicetree"
 
 struct memctl_version_range {
     uint32_t first;
@@ -26,7 +21,7 @@ struct memctl_version_range {
 
 struct memctl_chip {
     const char *title;
-    const struct memctl_marker *markers;
+    const struct memctl_sign *signs; /* in the device tree; any one gives the chip away */
     const struct memctl_version_range *versions;
 };
 

@@ -2,6 +2,7 @@
 #include "signs.h"
 
 #include <fnmatch.h>
+#include <string.h>
 
 #include "../base/sysfs.h"
 
@@ -13,16 +14,21 @@ struct search {
     bool is_found;
 };
 
+/* A property of the device tree is a list of strings, each with its terminator. */
 static bool has_file(const struct search *search, const char *entry)
 {
     const struct memctl_sign *sign = search->sign;
-    char content[MEMCTL_PATH_SIZE];
+    char content[1024] = "";
 
     if (!sign->content)
         return memctl_sysfs_exists("%s/%s/%s", search->folder, entry, sign->file);
-    return memctl_sysfs_read(content, sizeof(content), "%s/%s/%s", search->folder, entry,
-                             sign->file) == MEMCTL_OK &&
-           fnmatch(sign->content, content, 0) == 0;
+    if (memctl_sysfs_read(content, sizeof(content) - 1, "%s/%s/%s", search->folder, entry,
+                          sign->file) != MEMCTL_OK)
+        return false;
+    for (const char *string = content; *string; string += strlen(string) + 1)
+        if (fnmatch(sign->content, string, 0) == 0)
+            return true;
+    return false;
 }
 
 static int look_at_entry(void *context, const char *name)

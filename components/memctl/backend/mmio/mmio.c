@@ -85,7 +85,7 @@ static int discover(struct memctl_backend *backend, struct memctl_machine *machi
     for (size_t i = 0; memctl_controllers[i] && status == MEMCTL_ABSENT; i++) {
         if (!memctl_controllers[i]->window)
             continue;
-        status = memctl_chip_find(memctl_controllers[i]->window, machine->host.root);
+        status = memctl_chip_find(memctl_controllers[i]->window, &machine->host);
         if (status == MEMCTL_OK)
             status = adopt(backend->state, machine, memctl_controllers[i]);
     }
