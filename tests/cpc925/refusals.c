@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* Scenarios in which events can be added, and the start is refused with nothing written. */
 #include <fcntl.h>
+#include <sys/resource.h>
 
 #include "scenarios.h"
 
@@ -79,6 +80,24 @@ static void closed_input(struct bench *bench)
         scratch_must(dup2(input, STDIN_FILENO) == 0 && close(input) == 0, "dup2");
 }
 
+static void closed_input_and_few_descriptors(struct bench *bench)
+{
+    struct rlimit usual;
+
+    scratch_must(getrlimit(RLIMIT_NOFILE, &usual) == 0 &&
+                     setrlimit(RLIMIT_NOFILE, &(struct rlimit){128, usual.rlim_max}) == 0,
+                 "setrlimit");
+    closed_input(bench);
+    scratch_must(setrlimit(RLIMIT_NOFILE, &usual) == 0, "setrlimit");
+}
+
 scenario *const refusal_scenarios[] = {
-    no_map, bad_map, wrong_base, short_file, missing_device, closed_input, NULL,
+    no_map,
+    bad_map,
+    wrong_base,
+    short_file,
+    missing_device,
+    closed_input,
+    closed_input_and_few_descriptors,
+    NULL,
 };

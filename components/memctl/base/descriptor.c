@@ -8,9 +8,14 @@
 
 int memctl_move_aside(int fd)
 {
-    const int moved =
-        fd >= 0 && fd < MEMCTL_LOWEST_FD ? fcntl(fd, F_DUPFD_CLOEXEC, MEMCTL_LOWEST_FD) : -1;
+    if (fd < 0 || fd >= MEMCTL_LOWEST_FD)
+        return fd;
 
+    int moved = fcntl(fd, F_DUPFD_CLOEXEC, MEMCTL_LOWEST_FD);
+
+    /* Under a low limit, it must still not take the place of a closed standard stream. */
+    if (moved < 0 && fd <= STDERR_FILENO)
+        moved = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     if (moved < 0)
         return fd;
     close(fd);

@@ -54,14 +54,15 @@ static int refuse(const struct memctl_map *map, const char *action, const char *
     return MEMCTL_FAIL(MEMCTL_DENIED, "%s; %s", memctl_reason(), if_denied);
 }
 
-static int check_file(struct memctl_device *device, const struct memctl_map *map)
+static int check_file(const struct memctl_device *device, const struct memctl_map *map)
 {
     struct stat facts;
 
-    if (fstat(device->fd, &facts) != 0)
+    /* In a program that has closed its standard output, a printf must not go to physical memory. */
+    if (device->file.fd <= STDERR_FILENO)
+        return MEMCTL_FAIL_ERRNO(EMFILE, "cannot open %s", map->device);
+    if (fstat(device->file.fd, &facts) != 0)
         return MEMCTL_FAIL_ERRNO(errno, "cannot examine %s", map->device);
-    device->identity[0] = facts.st_dev;
-    device->identity[1] = facts.st_ino;
     if (!S_ISCHR(facts.st_mode) && !S_ISREG(facts.st_mode))
         return MEMCTL_FAIL(MEMCTL_INVALID, "%s is neither a character device nor a file",
                            map->device);
@@ -74,8 +75,8 @@ static int check_file(struct memctl_device *device, const struct memctl_map *map
 
 static int map_window(struct memctl_device *device, const struct memctl_map *map)
 {
-    void *registers =
-        mmap(NULL, map->extent, PROT_READ | PROT_WRITE, MAP_SHARED, device->fd, (off_t)map->base);
+    void *registers = mmap(NULL, map->extent, PROT_READ | PROT_WRITE, MAP_SHARED, device->file.fd,
+                           (off_t)map->base);
 
     if (registers == MAP_FAILED)
         return refuse(map, "map",
@@ -86,34 +87,23 @@ static int map_window(struct memctl_device *device, const struct memctl_map *map
     return MEMCTL_OK;
 }
 
-/* In a program that has closed its standard output, a printf must not go to physical memory. */
-static int open_aside(const char *path)
-{
-    const int fd = open(path, O_RDWR | O_SYNC | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
-
-    if (fd < 0 || fd > STDERR_FILENO)
-        return fd;
-
-    const int moved = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-
-    close(fd);
-    return moved;
-}
-
 static int open_window(struct memctl_device *device, const struct memctl_map *map)
 {
-    device->fd = open_aside(map->device);
-    if (device->fd < 0)
+    const int fd = open(map->device, O_RDWR | O_SYNC | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
+
+    if (fd < 0)
         return refuse(map, "open",
                       "run as a user who may write to it (/dev/mem also takes CAP_SYS_RAWIO, and "
                       "a kernel that is not locked down)");
+    if (!memctl_descriptor_keep(&device->file, memctl_move_aside(fd)))
+        return MEMCTL_FAIL_ERRNO(errno, "cannot keep %s open", map->device);
 
     int status = check_file(device, map);
 
     if (status == MEMCTL_OK)
         status = map_window(device, map);
     if (status != MEMCTL_OK)
-        close(device->fd);
+        close(device->file.fd);
     return status;
 }
 
@@ -136,15 +126,13 @@ int memctl_device_open(struct memctl_device *device, const struct memctl_window 
 void memctl_device_close(struct memctl_device *device)
 {
     const int error = errno;
-    struct stat facts;
 
     if (!device->registers)
         return;
     munmap(device->registers, device->size);
     device->registers = NULL;
-    if (fstat(device->fd, &facts) == 0 && facts.st_dev == device->identity[0] &&
-        facts.st_ino == device->identity[1])
-        close(device->fd);
+    if (memctl_descriptor_is_ours(&device->file))
+        close(device->file.fd);
     errno = error;
 }
 
@@ -157,11 +145,11 @@ int memctl_device_lock(const struct memctl_device *device, const struct memctl_m
     struct flock lock = {.l_type = F_WRLCK, .l_start = (off_t)map->base, .l_len = 1};
     MEMCTL_TEXT(holder, 32);
 
-    if (fcntl(device->fd, F_SETLK, &lock) == 0)
+    if (fcntl(device->file.fd, F_SETLK, &lock) == 0)
         return MEMCTL_OK;
     if (errno != EACCES && errno != EAGAIN)
         return MEMCTL_FAIL_ERRNO(errno, "cannot lock %s", map->device);
-    if (fcntl(device->fd, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK && lock.l_pid > 0)
+    if (fcntl(device->file.fd, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK && lock.l_pid > 0)
         memctl_text_add(&holder, " (pid %ld)", (long)lock.l_pid);
     return MEMCTL_FAIL(MEMCTL_CONFLICT,
                        "another process%s is using the counters in %s, which serve one at a time; "

@@ -3,13 +3,13 @@
 #ifndef MEMCTL_MMIO_DEVICE_H
 #define MEMCTL_MMIO_DEVICE_H
 
+#include "../../base/descriptor.h"
 #include "map.h"
 
 struct memctl_device {
     void *registers; /* NULL while closed */
     size_t size;
-    int fd;
-    uint64_t identity[2]; /* of the file, since the program may close and reuse the descriptor */
+    struct memctl_descriptor file;
 };
 
 /* Maps the window and checks the version register.  Nothing is written. */
