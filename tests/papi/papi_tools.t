@@ -4,7 +4,7 @@
 
 use v5.36;
 
-use Project qw(build prefix run run_ok);
+use Project qw(build prefix root run run_ok slurp);
 use Test::More;
 
 sub tool ($target, $name, @arguments) {
@@ -58,6 +58,13 @@ unlike(
         prefix('bin/papi_command_line'), 'NO_SUCH_EVENT')->{err},
     qr/memctl/,
     'but nothing about a name that cannot be ours'
+);
+
+my $version = slurp(root('VERSION')) =~ s/\n//r;
+like(
+    tool('snbep', qw(papi_component_avail -d))->{out},
+    qr/Name: +memctl (?:(?!Name:).)*Version:\s+\Q$version\E\s/s,
+    "the component has the release's version"
 );
 
 my $disabled = tool('nonesuch', 'papi_component_avail');

@@ -259,7 +259,7 @@ papi_vector_t _memctl_vector = {
             .short_name = "memctl",
             .description =
                 "Memory-controller counters: DRAM traffic (unconfirmed on real hardware)",
-            .version = "1.0",
+            .version = "2.0.0",
             .num_cntrs = 1,
             /* One more, since PAPI refuses a full set without letting the component say why. */
             .num_mpx_cntrs = MEMCTL_MAX_EVENTS + 1,
