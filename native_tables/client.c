@@ -22,8 +22,7 @@ static const struct memctl_field fields[FIELDS] = {
                .is_term = true},
 };
 
-/* Per microsecond: 16 bytes at 12,800 MT/s, in lines of 64.  A request may be for less than a line.
- */
+/* Per microsecond: 16 bytes at 12,800 MT/s, in lines of 64.  A request may be for less. */
 enum {
     LINE_RATE = 12800 * 16 / 64,
     DDR4_LINE_RATE = LINE_RATE / 2,

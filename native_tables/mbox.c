@@ -190,8 +190,7 @@ static const struct memctl_alias westmere_aliases[] = {
     {.name = NULL},
 };
 
-/* sysfs gives filter_mask 28 bits, but the kernel writes only 27: config2's bit 61 would be lost.
- */
+/* sysfs gives filter_mask 28 bits, but the kernel writes 27: config2's bit 61 would be lost. */
 #define MBOX_TYPE(cpu, its_fields, its_aliases)                                                    \
     {                                                                                              \
         .name = "mbox", .label = "M-box", .pmu = "uncore_mbox", .variant = (cpu), .boxes = 2,      \

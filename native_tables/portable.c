@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* The events that mean the same on every controller.  One that a table leaves undefined is absent.
- */
+/* The events that mean the same on every controller.  One that is not defined is absent. */
 #include "table.h"
 
 const struct memctl_portable memctl_portables[] = {

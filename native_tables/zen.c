@@ -79,8 +79,7 @@ static const struct memctl_rule rules[] = {
     .fields = fields, .n_fields = FIELDS, .rules = rules, .events = events
 
 static const struct memctl_box_type umc = {UMC_BOX, .boxes = 12};
-/* Up to Linux 7.2, the driver reads a socket's number of counters from six bits, and 64 need seven.
- */
+/* Up to Linux 7.2, the driver reads a socket's number of counters from six bits; 64 need seven. */
 static const struct memctl_box_type zen6_umc = {UMC_BOX, .boxes = 16, .may_lack_counters = true};
 static const struct memctl_box_type hbm_umc = {UMC_BOX, .memory = MEMCTL_HBM};
 

@@ -7,9 +7,9 @@
 #include "pool/pool.h"
 
 struct memctl {
-    const struct memctl_machine *machine; /* its boxes */
-    struct memctl_catalog *catalog;       /* its events */
-    struct memctl_pool *pool;             /* its counters; NULL if it only plans */
+    struct memctl_machine *machine; /* its boxes */
+    struct memctl_catalog *catalog; /* its events */
+    struct memctl_pool *pool;       /* its counters; NULL if it only plans */
 };
 
 #endif

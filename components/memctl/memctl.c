@@ -82,10 +82,8 @@ void memctl_close(struct memctl *core)
     if (!core)
         return;
     memctl_pool_destroy(core->pool);
-    if (core->catalog)
-        memctl_catalog_close(core->catalog);
-    else
-        memctl_machine_free((struct memctl_machine *)core->machine);
+    memctl_catalog_destroy(core->catalog);
+    memctl_machine_free(core->machine);
     free(core);
 }
 

@@ -132,9 +132,6 @@ int memctl_check_nodes(const struct memctl *core);
 /* Gives a CPU's socket.  It refuses a CPU that is not online, and then gives MEMCTL_ANY. */
 int memctl_socket_of(const struct memctl *core, int cpu, int *socket);
 
-/* Gives this process's rank on its node, by the launcher's variables; MEMCTL_ANY if none is set. */
-int memctl_local_rank(int *rank);
-
 /* ---- A request is a parsed event name.  It never changes, and must not outlive its core. ---- */
 
 struct memctl_request;

@@ -12,7 +12,7 @@ static void use_target(const char *target)
 {
     planning_clear(&planning);
     if (catalog)
-        memctl_catalog_close(catalog);
+        target_close(catalog);
     planning.catalog = catalog = target ? planning_target(target) : NULL;
 }
 

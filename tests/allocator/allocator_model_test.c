@@ -282,7 +282,7 @@ int main(void)
         try_passes(n / 5);
         try_beside(n / 5);
         planning_clear(&planning);
-        memctl_catalog_close(catalog);
+        target_close(catalog);
     }
     return tap_done();
 }

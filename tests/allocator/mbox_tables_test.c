@@ -229,7 +229,7 @@ int main(void)
         check_nothing_else();
         check_names(is_westmere);
         check_portable_doubts(is_westmere);
-        memctl_catalog_close(opened);
+        target_close(opened);
     }
     return tap_done();
 }

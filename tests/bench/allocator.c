@@ -144,6 +144,6 @@ int main(void)
     for (size_t n = 8; n <= MEMCTL_MAX_EVENTS; n *= 2)
         time_plans(&planning, n);
     planning_clear(&planning);
-    memctl_catalog_close(catalog);
+    target_close(catalog);
     return EXIT_SUCCESS;
 }

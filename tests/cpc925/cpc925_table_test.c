@@ -4,6 +4,7 @@
 
 #include "alloc/plan.h"
 #include "tap.h"
+#include "target.h"
 
 static struct memctl_catalog *catalog;
 
@@ -212,8 +213,7 @@ int main(void)
     static const char *const api_events[] = {"API_CYCLES",       "API_TRANS", "API_ACCUMULATE",
                                              "API_RESERVATIONS", "API_BYTES", "API_RETRIES"};
 
-    if (!tap_is_int(memctl_catalog_open_target("cpc925", &catalog), MEMCTL_OK,
-                    "cpc925 is a target"))
+    if (!tap_is_int(target_open("cpc925", &catalog), MEMCTL_OK, "cpc925 is a target"))
         return tap_done();
     test_memory_events();
     test_filters();
@@ -221,6 +221,6 @@ int main(void)
         test_sources(api_events[i], i);
     test_unpublished();
     test_allocation();
-    memctl_catalog_close(catalog);
+    target_close(catalog);
     return tap_done();
 }

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 
 #include "core.h"
+#include "target.h"
 
 /* Returns the config that the kernel gets for the request's first box. */
 static uint64_t config_of(const struct memctl_machine *machine,
@@ -25,7 +26,7 @@ int main(int argc, char **argv)
 {
     struct memctl_catalog *catalog = NULL;
 
-    if (argc < 2 || memctl_catalog_open_target(argv[1], &catalog) != MEMCTL_OK) {
+    if (argc < 2 || target_open(argv[1], &catalog) != MEMCTL_OK) {
         fprintf(stderr, "usage: encodings TARGET NAME...\n%s\n", memctl_reason());
         return EXIT_FAILURE;
     }
@@ -39,6 +40,6 @@ int main(int argc, char **argv)
             printf("%s refused: %s\n", argv[i], request ? "not one counter" : memctl_reason());
         free(request);
     }
-    memctl_catalog_close(catalog);
+    target_close(catalog);
     return EXIT_SUCCESS;
 }

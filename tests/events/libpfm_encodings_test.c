@@ -9,6 +9,7 @@
 
 #include "names/request.h"
 #include "tap.h"
+#include "target.h"
 
 static const uint64_t REFUSED = UINT64_MAX;
 
@@ -359,12 +360,12 @@ static bool compare_pmu(const pfm_pmu_info_t *pmu)
         return tap_ok(false, "%s is among this test's families", pmu->name);
     if (!family->target)
         return false;
-    if (memctl_catalog_open_target(family->target, &catalog) != MEMCTL_OK)
+    if (target_open(family->target, &catalog) != MEMCTL_OK)
         return tap_ok(false, "%s", memctl_reason());
     check_box(catalog, family, pmu);
     if (fits("*[a-z]0", pmu->name))
         compare_events(catalog, pmu);
-    memctl_catalog_close(catalog);
+    target_close(catalog);
     return true;
 }
 

@@ -7,6 +7,7 @@
 #include "name_checks.h"
 #include "seeded.h"
 #include "tap.h"
+#include "target.h"
 
 enum {
     ROUNDS = 400
@@ -119,12 +120,12 @@ int main(void)
         const char *target = memctl_controllers[i]->name;
         struct memctl_catalog *catalog = NULL;
 
-        if (!target || !tap_is_int(memctl_catalog_open_target(target, &catalog), 0, "%s", target))
+        if (!target || !tap_is_int(target_open(target, &catalog), 0, "%s", target))
             continue;
         tap_ok(listed_names_are_canonical(catalog), "%s: every listed name is canonical", target);
         tap_ok(mangled_names_hold(catalog), "%s: mangled names are sound or refused", target);
         tap_ok(encodings_hold(catalog), "%s: random encodings survive perf's syntax", target);
-        memctl_catalog_close(catalog);
+        target_close(catalog);
     }
     return tap_done();
 }

@@ -2,6 +2,7 @@
 /* The grammar of event names, on a two-socket Sandy Bridge-EP. */
 #include "names/request.h"
 #include "tap.h"
+#include "target.h"
 
 static const struct {
     const char *typed;
@@ -160,7 +161,7 @@ int main(void)
     struct memctl_catalog *catalog = NULL;
     struct memctl_request *request = NULL;
 
-    if (!tap_is_int(memctl_catalog_open_target("SNBEP", &catalog), MEMCTL_OK, "the target opens"))
+    if (!tap_is_int(target_open("SNBEP", &catalog), MEMCTL_OK, "the target opens"))
         return tap_done();
     for (size_t i = 0; i < MEMCTL_COUNT(spellings); i++) {
         memctl_parse(catalog, spellings[i].typed, &request);
@@ -176,9 +177,9 @@ int main(void)
     }
     check_lengths(catalog);
     check_bare_event(catalog);
-    memctl_catalog_close(catalog);
+    target_close(catalog);
 
-    tap_is_int(memctl_catalog_open_target("sandy", &catalog), MEMCTL_INVALID, "an unknown target");
+    tap_is_int(target_open("sandy", &catalog), MEMCTL_INVALID, "an unknown target");
     tap_contains(memctl_reason(), "snbep", "gets a list of the known ones");
     return tap_done();
 }

@@ -2,6 +2,7 @@
 /* The portable events against tests/events/portable-encodings.txt, and their top rates. */
 #include "names/request.h"
 #include "tap.h"
+#include "target.h"
 
 #define FACTS "tests/events/portable-encodings.txt"
 
@@ -101,19 +102,18 @@ int main(void)
     struct memctl_catalog *catalog = NULL;
 
     for (size_t i = 0; i < MEMCTL_COUNT(targets); i++) {
-        if (!tap_is_int(memctl_catalog_open_target(targets[i].name, &catalog), 0, "%s opens",
-                        targets[i].name))
+        if (!tap_is_int(target_open(targets[i].name, &catalog), 0, "%s opens", targets[i].name))
             continue;
         for (size_t j = 0; j < MEMCTL_COUNT(counts); j++)
             check_event(catalog, counts[j], counts[j], 1);
         check_event(catalog, "READ_BYTES", "READS", 64);
         check_event(catalog, "WRITE_BYTES", "WRITES", 64);
         check_rates(catalog, targets[i].fastest);
-        memctl_catalog_close(catalog);
+        target_close(catalog);
     }
-    memctl_catalog_open_target("skx", &catalog);
+    target_open("skx", &catalog);
     tap_ok(top_rate_of(catalog, "CAS_COUNT:RD:t=1:i") >= 1600,
            "inverted, it may count every clock");
-    memctl_catalog_close(catalog);
+    target_close(catalog);
     return tap_done();
 }

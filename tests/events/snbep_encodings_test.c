@@ -5,6 +5,7 @@
 #include "topology/terms.h"
 #include "names/request.h"
 #include "tap.h"
+#include "target.h"
 
 static struct memctl_catalog *catalog;
 
@@ -108,7 +109,7 @@ int main(void)
         tap_skip("this libpfm4 has no Sandy Bridge-EP tables");
         return tap_done();
     }
-    if (!tap_is_int(memctl_catalog_open_target("snbep", &catalog), MEMCTL_OK, "the target opens"))
+    if (!tap_is_int(target_open("snbep", &catalog), MEMCTL_OK, "the target opens"))
         return tap_done();
     for (int i = pmu.first_event; i >= 0; i = pfm_get_event_next(i), n_events[0]++)
         n_encodings[0] += compare_event(i);
@@ -121,6 +122,6 @@ int main(void)
         tap_is_int(n_events[i], 25, "%s has 25 events", i ? "memctl" : "libpfm4");
         tap_is_int(n_encodings[i], 51, "and 51 encodings");
     }
-    memctl_catalog_close(catalog);
+    target_close(catalog);
     return tap_done();
 }

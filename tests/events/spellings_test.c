@@ -3,6 +3,7 @@
 #include "core.h"
 #include "sysfs_tree.h"
 #include "tap.h"
+#include "target.h"
 
 /* A `canonical` with a space in it is a part of the reason for a refusal. */
 static const struct {
@@ -130,11 +131,11 @@ static void check_cases(void)
     for (size_t i = 0; i < MEMCTL_COUNT(cases); i++) {
         struct memctl_catalog *catalog = NULL;
 
-        if (memctl_catalog_open_target(cases[i].target, &catalog) == MEMCTL_OK)
+        if (target_open(cases[i].target, &catalog) == MEMCTL_OK)
             expect(catalog, cases[i].typed, cases[i].canonical);
         else
             tap_ok(false, "%s", memctl_reason());
-        memctl_catalog_close(catalog);
+        target_close(catalog);
     }
 }
 
@@ -225,13 +226,13 @@ static void check_hints(const char *target)
         {"UNC_M_RPQ_INSERTS", "UNC_M_WPQ_INSERTS"},
     };
     struct memctl_catalog *catalog = NULL;
-    int n = memctl_catalog_open_target(target, &catalog) != MEMCTL_OK;
+    int n = target_open(target, &catalog) != MEMCTL_OK;
 
     for (size_t i = 0; i < MEMCTL_COUNT(pairs) && catalog; i++)
         n += count_swapped_hints(catalog, pairs[i][0], pairs[i][1]) +
              count_swapped_hints(catalog, pairs[i][1], pairs[i][0]);
     tap_is_int(n, 0, "%s: no hint swaps reads and writes", target);
-    memctl_catalog_close(catalog);
+    target_close(catalog);
 }
 
 /* ---- Foreign names ---- */
@@ -247,7 +248,7 @@ static bool passes_for_foreign(const char *name)
 static void check_own_names(const char *target)
 {
     struct memctl_catalog *catalog = NULL;
-    int n = memctl_catalog_open_target(target, &catalog) != MEMCTL_OK;
+    int n = target_open(target, &catalog) != MEMCTL_OK;
 
     for (size_t i = 0; catalog && i < catalog->n_entries; i++) {
         const struct memctl_entry *entry = &catalog->entries[i];
@@ -257,7 +258,7 @@ static void check_own_names(const char *target)
              passes_for_foreign(prefix ? memctl_after(entry->name, prefix) : NULL);
     }
     tap_is_int(n, 0, "%s: none of its names is foreign", target);
-    memctl_catalog_close(catalog);
+    target_close(catalog);
 }
 
 static void check_foreign_names(void)

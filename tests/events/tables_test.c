@@ -6,6 +6,7 @@
 #include "name_checks.h"
 #include "tap.h"
 #include "topology/pmu_pattern.h"
+#include "target.h"
 
 static int n_flaws;
 
@@ -299,14 +300,14 @@ static void check_catalog(const char *target)
 {
     struct memctl_catalog *catalog = NULL;
 
-    if (!REQUIRE(memctl_catalog_open_target(target, &catalog) == MEMCTL_OK, target))
+    if (!REQUIRE(target_open(target, &catalog) == MEMCTL_OK, target))
         return;
     for (size_t kind = 0; kind < catalog->machine->n_kinds; kind++)
         check_registers(catalog->machine->kinds[kind].type);
     for (size_t i = 0; i < catalog->n_entries; i++)
         check_entry(catalog, &catalog->entries[i]);
     check_other_names(catalog);
-    memctl_catalog_close(catalog);
+    target_close(catalog);
 }
 
 int main(void)

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "events/catalog.h"
+#include "target.h"
 
 static inline void fuzz_require_no(const char *flaw)
 {
@@ -25,7 +26,7 @@ static inline const struct memctl_catalog *fuzz_target(size_t number)
     if (n == 0)
         for (size_t i = 0; memctl_controllers[i] && n < MEMCTL_COUNT(catalogs); i++)
             if (memctl_controllers[i]->name &&
-                memctl_catalog_open_target(memctl_controllers[i]->name, &catalogs[n++]) != 0)
+                target_open(memctl_controllers[i]->name, &catalogs[n++]) != 0)
                 fuzz_require_no("a target does not open");
     if (n == 0)
         abort();

@@ -7,6 +7,7 @@
 
 #include "alloc/plan.h"
 #include "tap.h"
+#include "target.h"
 
 struct planning {
     const struct memctl_catalog *catalog;
@@ -26,7 +27,7 @@ static inline struct memctl_catalog *planning_target(const char *target)
 {
     struct memctl_catalog *catalog = NULL;
 
-    if (memctl_catalog_open_target(target, &catalog) != MEMCTL_OK)
+    if (target_open(target, &catalog) != MEMCTL_OK)
         planning_bail_out(target);
     return catalog;
 }

@@ -17,8 +17,7 @@ struct memctl_error {
     char reason[MEMCTL_REASON_SIZE];
 };
 
-/* Keeps a status with the current reason and errno, unless it is MEMCTL_OK or one is kept already.
- */
+/* Keeps a failure's status with the current reason and errno, unless one is kept already. */
 void memctl_error_note(struct memctl_error *error, int status);
 
 /* Returns the status that was kept, and makes its reason and errno the current ones. */

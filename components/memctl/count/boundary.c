@@ -25,8 +25,7 @@ void memctl_boundary_note_read(struct memctl_boundary *boundary, uint64_t read_e
     boundary->read_ended_at = memctl_now();
 }
 
-/* Returns whether the time since the read went to others, while this thread neither worked nor
- * slept. */
+/* Returns whether this thread has neither worked nor slept since the read. */
 static bool was_held_up(const struct memctl_thread_usage *then, uint64_t allowance)
 {
     const struct memctl_thread_usage now = memctl_thread_usage();

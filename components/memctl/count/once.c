@@ -20,7 +20,8 @@ static bool parent_counts;
 /* Its destructor notices a thread's end.  It exists only while there are claims, for dlclose. */
 static pthread_key_t thread_key;
 
-int memctl_local_rank(int *rank)
+/* Gives this process's rank on its node, by the launcher's variables; MEMCTL_ANY if none is set. */
+static int local_rank(int *rank)
 {
     /* Flux and Slurm are last, because mpirun inside a job can pass one value on to every rank. */
     static const char *const variables[] = {
@@ -97,7 +98,7 @@ int memctl_once_claim(struct memctl_once_owner *owner, const struct memctl_plan_
                       const struct memctl_request **counted)
 {
     int rank = 0;
-    int status = memctl_local_rank(&rank);
+    int status = local_rank(&rank);
 
     pthread_mutex_lock(&lock);
     for (size_t i = 0; i < input->n && status == MEMCTL_OK; i++) {

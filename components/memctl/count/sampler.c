@@ -117,8 +117,7 @@ static bool may_be_torn(struct memctl_sampler *sampler, bool is_repeat)
     return is_any;
 }
 
-/* If the reading in this bracket may be torn, reads until two agree.  Returns the last's bracket.
- */
+/* If the bracket's reading may be torn, reads until two agree.  Returns the last's bracket. */
 static struct memctl_bracket repeat_if_torn(struct memctl_sampler *sampler,
                                             struct memctl_bracket bracket)
 {

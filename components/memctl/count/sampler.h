@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* A sampler runs a plan: it holds the plan's groups, reads them together and checks each reading.
- */
+/* A sampler runs a plan: it holds its groups, reads them together and checks each reading. */
 #ifndef MEMCTL_SAMPLER_H
 #define MEMCTL_SAMPLER_H
 
@@ -67,8 +66,7 @@ void memctl_sampler_stop(struct memctl_sampler *sampler, bool may_restart);
 struct memctl_value memctl_sampler_value(const struct memctl_sampler *sampler, size_t use,
                                          size_t counter);
 
-/* Returns whether the group's counts in its checks are exact and whole, and so need no more work.
- */
+/* Returns whether the counts in a use's checks are exact and whole, and so need no more work. */
 static inline bool memctl_sampler_is_exact(const struct memctl_sampler *sampler, size_t use)
 {
     return sampler->uses.at[use].is_pinned && !sampler->uses.at[use].has_failed &&

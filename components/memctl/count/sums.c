@@ -243,8 +243,7 @@ static int64_t running_total(const struct memctl_sum *event, const struct memctl
     return (int64_t)sum;
 }
 
-/* A torn read shifts the kernel's total by 2^48, so the bits from there on are part of its origin.
- */
+/* A torn read shifts the kernel's total by 2^48, so the bits from there on go into its origin. */
 static int64_t origin_of(const struct memctl_sum *event, const struct memctl_sampler *sampler)
 {
     uint64_t hash = 0;

@@ -259,7 +259,7 @@ static int build(struct memctl_catalog *catalog)
     return status;
 }
 
-/* ---- Opening and closing ---- */
+/* ---- Creating and destroying ---- */
 
 int memctl_catalog_create(struct memctl_machine *machine, struct memctl_catalog **result)
 {
@@ -272,29 +272,14 @@ int memctl_catalog_create(struct memctl_machine *machine, struct memctl_catalog 
 
     const int status = build(catalog);
 
-    if (status == MEMCTL_OK) {
-        *result = catalog;
-    } else {
-        catalog->machine = NULL;
-        memctl_catalog_close(catalog);
-    }
-    return status;
-}
-
-int memctl_catalog_open_target(const char *name, struct memctl_catalog **result)
-{
-    struct memctl_machine *machine = calloc(1, sizeof(*machine));
-    int status = machine ? memctl_machine_from_target(machine, name) : MEMCTL_FAIL_NO_MEMORY();
-
-    *result = NULL;
     if (status == MEMCTL_OK)
-        status = memctl_catalog_create(machine, result);
-    if (status != MEMCTL_OK)
-        memctl_machine_free(machine);
+        *result = catalog;
+    else
+        memctl_catalog_destroy(catalog);
     return status;
 }
 
-void memctl_catalog_close(struct memctl_catalog *catalog)
+void memctl_catalog_destroy(struct memctl_catalog *catalog)
 {
     if (!catalog)
         return;
@@ -302,6 +287,5 @@ void memctl_catalog_close(struct memctl_catalog *catalog)
         free(catalog->texts[i]);
     free((void *)catalog->texts);
     free(catalog->entries);
-    memctl_machine_free(catalog->machine);
     free(catalog);
 }

@@ -5,7 +5,7 @@
 
 #include "encoding.h"
 
-/* A catalog holds a machine and its events.  It never changes, so threads share it freely. */
+/* A catalog never changes, so threads share it freely. */
 struct memctl_catalog {
     struct memctl_machine *machine;
     struct memctl_entry *entries;
@@ -14,14 +14,11 @@ struct memctl_catalog {
     size_t n_texts;
 };
 
-/* Lists the events of a machine from malloc, which the catalog takes over if it succeeds. */
+/* Gives a machine its tables' terms, and lists its events.  It must outlive the catalog. */
 int memctl_catalog_create(struct memctl_machine *machine, struct memctl_catalog **result);
 
-/* Creates the catalog of the planning target with this name. */
-int memctl_catalog_open_target(const char *name, struct memctl_catalog **result);
-
-/* Frees the catalog, which may be NULL, and its machine. */
-void memctl_catalog_close(struct memctl_catalog *catalog);
+/* Frees the catalog, which may be NULL. */
+void memctl_catalog_destroy(struct memctl_catalog *catalog);
 
 /* Returns a copy of the text that lasts as long as the catalog, or NULL without memory. */
 const char *memctl_catalog_keep_text(struct memctl_catalog *catalog, const char *text,

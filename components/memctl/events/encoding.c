@@ -42,7 +42,7 @@ void memctl_settings_apply(const struct memctl_box_type *type, struct memctl_enc
         memctl_field_set(type, encoding, settings[i].field, settings[i].value);
 }
 
-bool memctl_settings_hold(const struct memctl_box_type *type, const uint64_t *words,
+static bool settings_hold(const struct memctl_box_type *type, const uint64_t *words,
                           const struct memctl_setting *settings)
 {
     for (size_t i = 0; i < MEMCTL_MAX_SETTINGS && settings[i].field; i++)
@@ -68,7 +68,7 @@ const struct memctl_rule *memctl_rule_next(const struct memctl_box_type *type,
     const struct memctl_rule *rule = previous ? previous + 1 : type->rules;
 
     for (; rule && rule->when[0].field; rule++)
-        if (memctl_variant_has(type, rule->only) && memctl_settings_hold(type, words, rule->when))
+        if (memctl_variant_has(type, rule->only) && settings_hold(type, words, rule->when))
             return rule;
     return NULL;
 }
@@ -157,7 +157,7 @@ static bool is_on_route(const struct memctl_box_type *type, const struct memctl_
 {
     const struct memctl_bit_range bits = memctl_field_bits(type, route->field);
 
-    return memctl_settings_hold(type, encoding->words, route->settings) &&
+    return settings_hold(type, encoding->words, route->settings) &&
            (encoding->care[bits.word] & bits.mask) == bits.mask &&
            memctl_field_get(type, encoding->words, route->field) >= routes->least_value;
 }

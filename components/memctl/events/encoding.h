@@ -13,10 +13,6 @@ void memctl_field_set(const struct memctl_box_type *type, struct memctl_encoding
 void memctl_settings_apply(const struct memctl_box_type *type, struct memctl_encoding *encoding,
                            const struct memctl_setting *settings);
 
-/* Returns whether every field that `settings` names has its value in the words. */
-bool memctl_settings_hold(const struct memctl_box_type *type, const uint64_t *words,
-                          const struct memctl_setting *settings);
-
 /* Returns whether two encodings have equal words. */
 bool memctl_same_words(const uint64_t *a, const uint64_t *b);
 

@@ -44,8 +44,7 @@ int memctl_parse(const struct memctl_catalog *catalog, const char *text,
 /* Refuses an event that lacks its sub-event.  Such a name parses only so that it can be listed. */
 int memctl_request_check_countable(const struct memctl_request *request);
 
-/* Refuses an encoding with bits that the kernel ignores.  It parses only to be listed or decoded.
- */
+/* Refuses an encoding with bits that the kernel ignores, which can only be listed or decoded. */
 int memctl_request_check_honoured(const struct memctl_machine *machine,
                                   const struct memctl_request *request);
 

@@ -18,7 +18,7 @@ extern papi_vector_t _memctl_vector;
 /* Opens the machine at first use.  Returns a PAPI code; the core comes with PAPI_OK. */
 int memctl_front_open(struct memctl **result);
 
-/* Guards the opening and the table of codes.  Never taken under a lock of PAPI's. */
+/* Guards the core's pointer and the table of codes.  Never taken under a lock of PAPI's. */
 void memctl_front_lock(void);
 void memctl_front_unlock(void);
 

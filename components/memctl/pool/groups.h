@@ -47,8 +47,7 @@ static inline bool memctl_group_is_live(const struct memctl_group *group)
     return group->parked_at == 0 && !group->is_inherited && !atomic_load(&group->is_broken);
 }
 
-/* A lease is given back only as a whole, so a set that took part of one would keep the rest busy.
- */
+/* A lease is given back only as a whole, so a set that took some of it would keep the rest. */
 static inline bool memctl_group_suits(const struct memctl_group *group,
                                       const struct memctl_uses *uses)
 {

@@ -140,8 +140,7 @@ void memctl_pool_trim(struct memctl_pool *pool)
     memctl_unlock(&pool->lock);
 }
 
-/* A child is no user of its parent's groups, so it neither keeps them running nor reads for others.
- */
+/* A child is no user of its parent's groups: it neither keeps them running nor reads for others. */
 static void inherit(struct memctl_pool *pool)
 {
     for (size_t i = 0; i < pool->machine->n_boxes; i++)

@@ -52,8 +52,7 @@ typedef void memctl_user_namer(const void *context, const struct memctl_group *g
                                struct memctl_text *name);
 
 struct memctl_pool_options {
-    /* Each counter leads a group of its own where it can, and so is free when its last user goes.
-     */
+    /* Each counter leads a group of its own where it can, so that its last user frees it. */
     bool splits_groups;
     memctl_user_namer *name_user; /* NULL if all users are this process's sets */
     const void *context;
@@ -61,12 +60,10 @@ struct memctl_pool_options {
 
 /* ---- The pool ---- */
 
-/* Fills in a machine that has only its `host`, and creates a pool over the back ends that serve it.
- */
+/* Fills in a machine that has only its `host`, and creates a pool over the back ends for it. */
 int memctl_pool_open(struct memctl_machine *machine, struct memctl_pool **result);
 
-/* Creates a pool over these back ends, whose list ends with NULL, for a machine that is filled in.
- */
+/* Creates a pool for a machine that is filled in.  The list of back ends ends with NULL. */
 int memctl_pool_create(const struct memctl_machine *machine,
                        const struct memctl_backend_ops *const *backends,
                        struct memctl_pool_options options, struct memctl_pool **result);

@@ -14,7 +14,6 @@
 int memctl_discover(struct memctl_machine *machine);
 
 /* Its steps. */
-int memctl_discover_cpus(struct memctl_machine *machine);
 int memctl_discover_boxes(struct memctl_machine *machine, uint8_t kind);
 int memctl_discover_terms(struct memctl_kind *kind, const char *root, const char *pmu_folder);
 

@@ -55,7 +55,7 @@ static int add_cpu(void *context, const char *name)
 }
 
 /* The file `online` will not do, since a container may list only its own CPUs there. */
-int memctl_discover_cpus(struct memctl_machine *machine)
+static int discover_cpus(struct memctl_machine *machine)
 {
     MEMCTL_TEXT(folder, MEMCTL_PATH_SIZE);
 
@@ -137,7 +137,7 @@ static int add_pmu(void *context, const char *name)
         return MEMCTL_OK;
 
     struct memctl_text pmu = memctl_text_over(scan->box.pmu, sizeof(scan->box.pmu));
-    int status = machine->n_cpus == 0 ? memctl_discover_cpus(machine) : MEMCTL_OK;
+    int status = machine->n_cpus == 0 ? discover_cpus(machine) : MEMCTL_OK;
 
     memctl_text_add(&pmu, "%s", name);
     pmu_folder(machine, &scan->box, &folder);

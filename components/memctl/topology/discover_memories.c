@@ -79,8 +79,7 @@ static bool has_node_without_cpus(const struct memctl_numa *numa)
     return false;
 }
 
-/* A node without CPUs is what any other memory looks like, so it is named only if nothing else is.
- */
+/* Any other memory looks like a node without CPUs, so that is named only if nothing else is. */
 static void list_uncounted(const struct memctl_machine *machine, const struct memctl_numa *numa,
                            struct memctl_text *list)
 {

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* Finding the NUMA node behind each box.  No driver says, and channels are never shared out evenly.
- */
+/* Finding each box's NUMA node.  No driver says, and channels are never shared out evenly. */
 #include <string.h>
 
 #include "discover.h"

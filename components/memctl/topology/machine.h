@@ -84,8 +84,7 @@ bool memctl_machine_has_two_memories(const struct memctl_machine *machine);
 /* Returns one of the sentences on what the portable events cover, or NULL after the last. */
 const char *memctl_machine_note(const struct memctl_machine *machine, size_t index);
 
-/* Returns the longest time between reads in which no counter can wrap, or 0 if there is no limit.
- */
+/* Returns the longest time between reads in which no counter can wrap, or 0 for no limit. */
 uint64_t memctl_machine_read_gap_ns(const struct memctl_machine *machine);
 
 /* Returns the `config` that the kernel takes for an encoding's word 0 on this box. */

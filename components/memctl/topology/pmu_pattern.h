@@ -17,8 +17,7 @@ int memctl_pmu_compare(const char *a, const char *b);
  */
 int memctl_match_pmus(struct memctl_machine *machine);
 
-/* Refuses such a machine if one socket's sum could hold another's boxes, or lack some of its own.
- */
+/* Refuses such a machine if a socket's sum could hold another's boxes, or lack its own. */
 int memctl_check_pmu_places(const struct memctl_machine *machine);
 
 #endif

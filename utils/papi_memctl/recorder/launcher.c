@@ -13,7 +13,7 @@ enum {
 };
 
 /*
- * The order is that of memctl_local_rank, since one launcher may run inside another.  Each member
+ * The order is that in count/once.c, since one launcher may run inside another.  Each member
  * names variables.  Of those for a number, the first that is set counts.
  */
 static const struct launcher {

@@ -37,7 +37,7 @@ static int copy_fd(int process, int fd)
 /*
  * The holding names a copy before it exists, under the number that it will get.  Otherwise a
  * process that is stopped just then could be the only one to keep a counter, and nobody could find
- * it. Returns 0 or an errno.
+ * it.  Returns 0 or an errno.
  */
 static int copy_counter(const struct memctl_slot *slot, const struct memctl_group *group,
                         size_t counter, int process, int theirs, int next_fd)
@@ -66,8 +66,7 @@ static int copy_counter(const struct memctl_slot *slot, const struct memctl_grou
     return 0;
 }
 
-/* Copies those that the handle lacks, as far as the other process has them.  Returns 0 or an errno.
- */
+/* Copies those that the handle lacks and the other process has.  Returns 0 or an errno. */
 static int copy_from(const struct memctl_slot *slot, const struct memctl_group *group, int pid,
                      const int *theirs)
 {

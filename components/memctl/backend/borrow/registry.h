@@ -71,8 +71,7 @@ void memctl_slot_look(struct memctl_slot *slot);
 /* Returns the state that the slot had when it was last looked at. */
 enum memctl_slot_state memctl_slot_state(const struct memctl_slot *slot);
 
-/* Returns the id of the leader of the slot's group.  It has a meaning only if the slot is not free.
- */
+/* Returns the id of the leader of the slot's group.  It means nothing if the slot is free. */
 uint64_t memctl_slot_id(const struct memctl_slot *slot);
 
 /* Gives the slot a state, unless its box has changed since it was looked at.  That is a change. */
@@ -96,9 +95,7 @@ _Atomic uint64_t *memctl_slot_vacated_at(const struct memctl_slot *slot);
 
 /* ---- Holdings ---- */
 
-/* Replaces this process's holding in a slot.  It has a descriptor, or -1, for each possible
- * counter.
- */
+/* Replaces this process's holding in a slot.  `fds` has a descriptor, or -1, for any counter. */
 void memctl_holding_post(const struct memctl_slot *slot, uint64_t id, const int *fds, bool is_user);
 
 /* Returns whether this process's holding in a slot is for the group with this id. */

@@ -49,8 +49,7 @@ void memctl_mmio_group_plan(struct memctl_mmio_group *group, const struct memctl
 /* Notes the counters' first values.  The state becomes MEMCTL_MMIO_COUNTING, or a fault. */
 void memctl_mmio_group_begin(struct memctl_mmio_group *group, const struct memctl_device *device);
 
-/* Adds the counters' rises to the totals, and checks the registers.  The state may become a fault.
- */
+/* Adds the counters' rises to the totals and checks the registers, which may set a fault. */
 void memctl_mmio_group_sample(struct memctl_mmio_group *group, const struct memctl_device *device);
 
 /* Returns MEMCTL_LOST with the reason, if the state is a fault. */
