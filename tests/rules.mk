@@ -33,10 +33,12 @@ setup: ## Install the Debian packages that the tests and the linters need
 	$(Q)scripts/install-packages scripts/packages/*.txt
 
 # A second make builds, since fragments may look for what the set-up has only now installed.
+# The details of failures come last, where a reader of a long log looks first.
 test: setup ## Install what is missing, build, and run the tests (TESTS=some of them)
 	$(Q)$(MAKE) $(JOBS) test-build
 	$(Q)MAKEFLAGS= PERL5LIB=tests/lib$${PERL5LIB:+:$$PERL5LIB} \
-	    prove -j2 --timer -Itests/lib --harness Harness $(PROVE_ARGS) $(selected_tests)
+	    prove -j2 --timer -Itests/lib --harness Harness $(PROVE_ARGS) $(selected_tests) \
+	    2>$(BUILD)/tests/failures.txt; status=$$?; cat $(BUILD)/tests/failures.txt >&2; exit $$status
 
 test-all: ## The same with the long lists: every machine of the lab, on four kernels
 	$(Q)TEST_ALL=1 $(MAKE) test

@@ -8,6 +8,7 @@ use Lab        qw(boot relay_tap quote is_test_all);
 use Test::More;
 
 my $requests = 'build/tests/broker/broker_requests /tmp/main.sock';
+my $leases   = 'build/tests/broker/broker_leases /tmp/main.sock';
 my $users    = 'PAPI_MEMCTL_SOCKET=/tmp/main.sock build/tests/broker/broker_users';
 my $TYPES    = '/sys/bus/event_source/devices';
 my $PERFMON  = 'CapInh: 0+; CapPrm: 0+4000000000; CapEff: 0+4000000000; CapAmb: 0+; NoNewPrivs: 1';
@@ -64,8 +65,8 @@ check('and its trace shows no failure', 'PAPI_MEMCTL_DEBUG=1 $counts exact 2>&1 
 check('and it never calls bpf, for which a filter may kill it',
     'strace -qq -o /dev/stdout -e trace=bpf $counts start READS', qr/\Acounting\n\z/);
 check('with one, it takes a lease', "export PAPI_MEMCTL_SOCKET=/tmp/main.sock; $trace", qr/^ *20 bpf$/m);
-check('what a lease allows',                   "$requests lease");
-check('what its program allows',               "$requests program");
+check('what a lease allows',                   "$leases lease");
+check('what its program allows',               "$leases program");
 check('a connection that a tool is looking at', "$users inspected");
 check('descriptors, pauses and sharing',       'through main $counts life');
 check('multiplexing',                          'through main $counts multiplex');

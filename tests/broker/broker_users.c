@@ -115,11 +115,13 @@ static void check_hotplug(void)
     struct job bob = launch(BOB, BYTES, usual);
 
     expect_ok(&alice, START, "a user starts");
+    MUST(call(&alice, SETTLE).code);
     set_online(2, "0");
     expect_failure(&alice, READ, PAPI_ECLOST, "went offline", "a read fails once its CPU has gone");
     expect_ok(&bob, START, "another user starts");
     expect_ok(&alice, RESET, "the first resets");
     tap_ok(is_exact(&alice, READ) && is_exact(&bob, READ), "and both are exact");
+    MUST(call(&bob, SETTLE).code);
     set_online(2, "1");
     set_online(3, "0");
     set_online(3, "1");

@@ -16,13 +16,18 @@ each_kernel sub ($linux) {
         'snbep', {},
         shortage => 'build/tests/faults/shortage',
         provoked => 'build/tests/faults/faults_provoked',
+        hotplug  => 'build/tests/faults/faults_hotplug',
         raced    => 'build/tests/faults/interrupted',
         regions  => 'build/tests/papi/regions 8',
+        served   => '. tests/lib/broker.sh; start main >&2; '
+          . 'through main build/tests/broker/without_bpf build/tests/faults/interrupted',
     );
 
     relay_tap('allocations and system calls fail',  $guest->{shortage});
     relay_tap('each fault, and recovering from it', $guest->{provoked});
+    relay_tap('CPUs go offline',                    $guest->{hotplug});
     relay_tap('signals, threads and their ends',    $guest->{raced});
+    relay_tap('the same while a broker reads',      $guest->{served});
     relay_tap('regions that follow each other',     $guest->{regions});
 };
 

@@ -1,7 +1,11 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* A set's calls are interrupted by signal handlers, raced by threads, and cut off by their end. */
+/*
+ * A set's calls are interrupted by signal handlers, raced by threads, and cut off by their end.
+ * With PAPI_MEMCTL_SOCKET set, a broker reads for it.
+ */
 #include <signal.h>
 #include <stdatomic.h>
+#include <sys/socket.h>
 #include <sys/time.h>
 
 #include "lab_sets.h"
@@ -9,6 +13,7 @@
 #define TRUTH (1000 * BOXES)
 
 static int set;
+static bool is_served;
 static atomic_long n_right, n_refused, n_wrong;
 static atomic_bool is_over;
 static bool (*is_plausible)(long long count);
@@ -67,6 +72,14 @@ ssize_t read(int fd, void *buf, size_t nbytes)
     return length;
 }
 
+ssize_t send(int fd, const void *buf, size_t n, int flags)
+{
+    const ssize_t length = sendto(fd, buf, n, flags, NULL, 0);
+
+    interrupt();
+    return length;
+}
+
 int close(int fd)
 {
     interrupt();
@@ -78,6 +91,14 @@ static void begin(bool (*judge)(long long))
     n_right = n_refused = n_wrong = 0;
     is_plausible = judge;
     set = new_set("READS");
+}
+
+/* A broker keeps a stopped set's counters for a moment, in case that starts again. */
+static int counters_left(void)
+{
+    for (int i = 0; is_served && i < 1000 && running_counters() > 0; i++)
+        sleep_ms(10);
+    return running_counters();
 }
 
 static bool counts_a_region(void)
@@ -102,7 +123,7 @@ static void every_call_is_interrupted(void)
 
     is_exact &= counts_a_region(); /* which restarts the groups */
     interrupts = false;
-    tap_ok(is_exact && n_wrong == 0 && n_refused >= 8 * BOXES && n_right > 0,
+    tap_ok(is_exact && n_wrong == 0 && n_refused >= (is_served ? 8 : 8 * BOXES) && n_right > 0,
            "a handler reads inside every call: %ld right, %ld refused, %ld wrong", (long)n_right,
            (long)n_refused, (long)n_wrong);
     eventset_free(set);
@@ -202,7 +223,7 @@ static void *start_once_and_unregister(void *unused)
 {
     start_once(unused);
     MUST(PAPI_unregister_thread());
-    tap_is_int(running_counters(), 0, "a thread that unregisters gives up its counters");
+    tap_is_int(counters_left(), 0, "a thread that unregisters gives up its counters");
     return unused;
 }
 
@@ -249,11 +270,12 @@ static void a_set_is_started_twice(void)
     tap_ok(PAPI_read(set, values) == PAPI_OK && values[0] == 1000 * CHANNELS, "  and counts on");
     MUST(PAPI_remove_named_event(set, "memctl:::WRITES"));
     is_refusal(PAPI_read(set, values), PAPI_ECLOST, "not counting", "  until it loses an event");
-    tap_is_int(running_counters(), 0, "  which stops it");
+    tap_is_int(counters_left(), 0, "  which stops it");
 }
 
 int main(void)
 {
+    is_served = getenv("PAPI_MEMCTL_SOCKET") != NULL;
     init_papi();
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_signal, .sa_flags = SA_RESTART}, NULL);
     every_call_is_interrupted();

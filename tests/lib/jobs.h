@@ -35,6 +35,7 @@ enum call {
     READ,
     RESET,
     STOP,
+    SETTLE,
     DISABLE,
     RESET_DESCRIPTORS
 };
@@ -89,6 +90,8 @@ static inline int perform(int set, enum call call, long long *values)
         return PAPI_reset(set);
     case STOP:
         return PAPI_stop(set, values);
+    case SETTLE:
+        return settle(set);
     case DISABLE:
         return prctl(PR_TASK_PERF_EVENTS_DISABLE);
     default:

@@ -4,6 +4,7 @@
 #define TESTS_LAB_SETS_H
 
 #include <dirent.h>
+#include <limits.h>
 #include <linux/perf_event.h>
 #include <pthread.h>
 #include <stdint.h>
@@ -43,6 +44,23 @@ static inline void sleep_ms(long ms)
 
     while (nanosleep(&left, &left) != 0)
         continue;
+}
+
+static inline long now_us(void)
+{
+    struct timespec now;
+
+    clock_gettime(CLOCK_MONOTONIC_RAW, &now);
+    return now.tv_sec * 1000000 + now.tv_nsec / 1000;
+}
+
+/*
+ * A loss of time shows only beyond the length of the read before it, which a busy host may draw
+ * out.  So this sleeps for `ms` more than everything since `began` has taken.
+ */
+static inline void outlast(long began, long ms)
+{
+    sleep_ms((now_us() - began) / 1000 + 1 + ms);
 }
 
 /*
@@ -116,6 +134,23 @@ static inline int started(int set)
 {
     MUST(PAPI_start(set));
     return set;
+}
+
+/* For a loss that cannot be made to outlast a hold-up: reads until a read was not held up. */
+static inline int settle(int set)
+{
+    long long values[16];
+    long quickest = LONG_MAX;
+
+    for (int n = 0;; n++) {
+        const long began = now_us();
+        const int code = PAPI_read(set, values);
+        const long took = now_us() - began;
+
+        quickest = took < quickest ? took : quickest;
+        if (code != PAPI_OK || (n >= 8 && took <= 2 * quickest))
+            return code;
+    }
 }
 
 /* Stops and destroys the set, and returns its first value. */

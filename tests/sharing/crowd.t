@@ -20,7 +20,7 @@ my %traces = (directly => 'opened 2 counters', 'by BPF' => 'read by a program', 
 my @steps = (
     held_up => "$crowd held-up 12",
     start   => 'start main',
-    flood   => 'build/tests/broker/broker_requests /tmp/main.sock flood',
+    flood   => 'build/tests/broker/broker_leases /tmp/main.sock flood',
     (map { ("route $_" => "PAPI_MEMCTL_DEBUG=1 $routes{$_} processes 1 2>/tmp/trace; grep -E 'opened|leased' /tmp/trace") } @routes),
     (map { ("chaos $_" => "$routes{$_} chaos 8") } @routes),
     alone => "count_registers; $crowd processes 1",

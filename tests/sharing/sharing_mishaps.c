@@ -61,6 +61,7 @@ static void older_group_stops(void)
     sleep(2);
     expect_ok(&borrower, START, "later another borrows its counter, and opens a second");
     tap_ok(is_exact(&borrower, READ), "and is exact");
+    MUST(call(&borrower, SETTLE).code);
     MUST(call(&opener, DISABLE).code);
     usleep(50000);
     expect_failure(&borrower, READ, PAPI_ECLOST, "prctl", "it notices when the older one stops");

@@ -241,13 +241,14 @@ static void multiplexed_sets_share(void)
 
 static void the_opener_disables_its_events(void)
 {
+    const long began = now_us();
     const struct worker opener = at_work(hire(full));
     const struct worker borrower = at_work(hire(full));
 
     MUST((int)result(opener, DISABLE));
+    outlast(began, 1);
     tap_contains(ask(borrower, READ).reason, "that opened them called prctl",
                  "a borrower notices that the opener has disabled the group");
-    ask(borrower, READ); /* a start that the host held up hides a short stop from the first read */
 
     const struct worker newcomer = at_work(hire(full));
 
@@ -260,12 +261,13 @@ static void the_opener_disables_its_events(void)
 
 static void an_idle_user_does_not_block_a_recovery(void)
 {
+    const long began = now_us();
     const struct worker opener = at_work(hire(full));
     const struct worker idle = at_work(hire(full));
 
     MUST((int)result(opener, DISABLE));
+    outlast(began, 1);
     tap_is_int(ask(opener, READ).code, PAPI_ECLOST, "a shared group has a fault");
-    ask(opener, READ);
     MUST((int)result(opener, ENABLE));
     MUST((int)result(opener, RESET));
     lab_ctl("traffic 8 0");
