@@ -4,11 +4,11 @@
 #
 # A "$ " line is a bash command, run from the top of the checkout (writable in a guest); it must exit with 0, or with N if
 # it ends in "# exits with N". The other lines must appear in its output, in order. Runs of spaces
-# are equal, and "..." matches anything. On the host, numbers must be the same.
+# are equal, and "..." matches anything. Numbers must be the same.
 #
-# "<!-- lab: MACHINE SETTING=VALUE... -->" before a block runs it in that guest. There every number
-# must be within 5%, so write "..." for a time or a rate, which depends on the host. The word "steady"
-# among the settings adds traffic at a steady rate, on the clock that counts instructions.
+# "<!-- lab: MACHINE SETTING=VALUE... -->" before a block runs it in that guest. Write "..." for a time
+# or a rate, which depends on the host. The word "steady" among the settings adds traffic at a steady
+# rate, on the clock that counts instructions. With that or TRAFFIC, a number may be off by 5%.
 #
 # `prove tests/release/docs.t :: PAGE...` checks only those pages.
 
@@ -39,7 +39,7 @@ sub commands_of ($page) {
 my $NUMBER = qr/\d+(?:[.,]\d+)*/;
 
 sub is_close ($machine, $shown, $got) {
-    return $shown eq $got if $machine eq 'host';
+    return $shown eq $got if $machine !~ /\b(?:steady|TRAFFIC)\b/;
     ($shown, $got) = map { tr/,//dr } $shown, $got;
     return $got eq $shown if any { tr/.// > 1 } $shown, $got;    # a version
     return abs($got - $shown) <= $shown / 20;
