@@ -15,12 +15,13 @@
 #include "../../base/trace.h"
 #include "../perf/perf.h"
 #include "copy.h"
+#include "history.h"
 
 /* The kernel has closed a dead process's descriptors well within this time. */
 #define CLOSING_NS (500 * MEMCTL_MILLISECOND)
 
 struct state {
-    struct memctl_perf_history history;
+    struct memctl_history history;
     struct memctl_registry registry;
     struct memctl_error no_registry; /* why it is detached */
     size_t n_published;              /* groups of this process that have a holding */
@@ -295,11 +296,15 @@ static int start(struct memctl_group *group)
 
 static int open_new(struct memctl_group *group)
 {
-    const int status = memctl_perf_prove(group);
+    int status = memctl_perf_prove(group);
 
     if (status == MEMCTL_CONFLICT)
         return explain_conflict(group);
-    return status == MEMCTL_OK ? memctl_perf_open_group(group) : status;
+    if (status == MEMCTL_OK)
+        status = memctl_perf_open_group(group);
+    for (size_t i = 0; i < group->pass.n_counters && status == MEMCTL_OK; i++)
+        memctl_history_note(&state_of(group)->history, group->ids[i]);
+    return status;
 }
 
 static int acquire(struct memctl_group **groups, size_t n, size_t *culprit)
@@ -339,7 +344,8 @@ static bool park(struct memctl_group *group)
 
 static int unpark(struct memctl_group *group)
 {
-    int status = memctl_perf_may_restart(group) ? publish(group) : MEMCTL_CONFLICT;
+    int status = memctl_history_may_restart(&state_of(group)->history, group) ? publish(group)
+                                                                              : MEMCTL_CONFLICT;
 
     if (status != MEMCTL_OK)
         return status;
@@ -375,7 +381,8 @@ static int begin(struct memctl_backend *backend)
         if (!state->registry.memory)
             MEMCTL_TRACE("groups are not shared: %s", memctl_reason());
     }
-    return memctl_perf_begin(backend);
+    state->history.is_current = false;
+    return MEMCTL_OK;
 }
 
 static int examine(struct memctl_backend *backend)

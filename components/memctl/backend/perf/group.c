@@ -38,13 +38,6 @@ int memctl_perf_add_handle(struct memctl_group *group, size_t size)
     return MEMCTL_OK;
 }
 
-static void note_id(struct memctl_perf_history *history, uint64_t id)
-{
-    if (id != history->last_id + 1)
-        history->alone_from = id;
-    history->last_id = id;
-}
-
 int memctl_perf_open_group(struct memctl_group *group)
 {
     struct memctl_perf_group *perf = group->handle;
@@ -60,7 +53,6 @@ int memctl_perf_open_group(struct memctl_group *group)
     for (size_t i = 0; i < n; i++) {
         if (ioctl(fds[i], PERF_EVENT_IOC_ID, &group->ids[i]) == 0) {
             perf->fds[i] = memctl_move_aside(fds[i]);
-            note_id(group->backend->state, group->ids[i]);
         } else {
             close(fds[i]);
             status = MEMCTL_FAIL_ERRNO(errno, "cannot get a counter's id");
@@ -102,8 +94,7 @@ void memctl_perf_close_fds(const struct memctl_group *group)
 
 /* ---- Starting and stopping ---- */
 
-/* Siblings follow their leader, unless PR_TASK_PERF_EVENTS_DISABLE has switched each of them off.
- */
+/* Siblings follow their leader, unless PR_TASK_PERF_EVENTS_DISABLE has switched each off. */
 int memctl_perf_enable(const struct memctl_group *group)
 {
     const struct memctl_perf_group *perf = group->handle;
@@ -132,35 +123,6 @@ void memctl_perf_stop(const struct memctl_group *group)
         if (is_still_ours(group, i))
             ioctl(perf->fds[i], PERF_EVENT_IOC_DISABLE, 0);
     errno = error;
-}
-
-int memctl_perf_begin(struct memctl_backend *backend)
-{
-    ((struct memctl_perf_history *)backend->state)->is_current = false;
-    return MEMCTL_OK;
-}
-
-/*
- * The kernel gives contested counters to the pinned group that it opened first.  So an old group
- * restarts only if nobody else has opened an event since, which the id of a new one shows.
- */
-bool memctl_perf_may_restart(const struct memctl_group *group)
-{
-    struct memctl_perf_history *history = group->backend->state;
-    struct memctl_pass pass = {.n_counters = 1};
-    uint64_t id = 0;
-    int fd = -1;
-
-    if (!group->is_pinned || history->is_current)
-        return !group->is_pinned || group->ids[0] >= history->alone_from;
-    pass.counters[0] = group->pass.counters[0];
-    if (memctl_perf_open(group->backend->machine, group->box, &pass, false, &fd) != MEMCTL_OK)
-        return false;
-    history->is_current = ioctl(fd, PERF_EVENT_IOC_ID, &id) == 0;
-    close(fd);
-    if (history->is_current)
-        note_id(history, id);
-    return history->is_current && group->ids[0] >= history->alone_from;
 }
 
 /* ---- Reading ---- */

@@ -7,7 +7,7 @@
 /* A forked child may hold the descriptors too, so closing alone would not free the counters. */
 static void close_group(struct memctl_group *group)
 {
-    if (!group->is_inherited && group->parked_at == 0)
+    if (!group->is_inherited)
         memctl_perf_stop(group);
     memctl_perf_close_fds(group);
     free(group->handle);
@@ -39,16 +39,6 @@ static int acquire(struct memctl_group **groups, size_t n, size_t *culprit)
     if (status != MEMCTL_OK)
         close_group(groups[0]);
     return status;
-}
-
-static bool park(struct memctl_group *group)
-{
-    return memctl_perf_pause(group) == MEMCTL_OK;
-}
-
-static int unpark(struct memctl_group *group)
-{
-    return memctl_perf_may_restart(group) ? memctl_perf_enable(group) : MEMCTL_CONFLICT;
 }
 
 static void condemn(struct memctl_group *group)
@@ -105,15 +95,13 @@ static int try_pass(struct memctl_backend *backend, const struct memctl_box *box
 static int find_room(struct memctl_backend *backend, const struct memctl_box *box,
                      const struct memctl_needs *needs, enum memctl_room *room)
 {
-    struct memctl_perf_history history = {.last_id = 0};
-    struct memctl_backend unlocked = {backend->ops, backend->machine, &history};
     const struct memctl_box_type *type = backend->machine->kinds[box->kind].type;
     struct memctl_pass pass = {.n_counters = 0};
     bool has_run = false;
 
     memctl_fit(type, needs, NULL, &pass);
 
-    const int status = try_pass(&unlocked, box, &pass, &has_run);
+    const int status = try_pass(backend, box, &pass, &has_run);
 
     *room = status == MEMCTL_OK && has_run ? MEMCTL_ROOM_ALL : MEMCTL_ROOM_NONE;
     /*
@@ -124,21 +112,17 @@ static int find_room(struct memctl_backend *backend, const struct memctl_box *bo
         return status;
     while (pass.n_counters < (size_t)__builtin_popcount(type->counters))
         pass.counters[pass.n_counters++] = pass.counters[0];
-    if (try_pass(&unlocked, box, &pass, &has_run) == MEMCTL_OK && !has_run)
+    if (try_pass(backend, box, &pass, &has_run) == MEMCTL_OK && !has_run)
         *room = MEMCTL_ROOM_SOME;
     return MEMCTL_OK;
 }
 
 const struct memctl_backend_ops memctl_perf_backend = {
     .access = MEMCTL_ACCESS_DIRECT,
-    .state_size = sizeof(struct memctl_perf_history),
     .probe = memctl_perf_probe,
-    .begin = memctl_perf_begin,
     .acquire = acquire,
     .check_fds = memctl_perf_check_fds,
     .read = memctl_perf_read,
-    .park = park,
-    .unpark = unpark,
     .condemn = condemn,
     .close = close_group,
     .find_cpu = memctl_serving_cpu,

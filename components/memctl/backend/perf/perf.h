@@ -19,13 +19,6 @@ struct memctl_perf_group {
     atomic_bool is_closed;        /* by the program: its numbers are not to be read again */
 };
 
-/* The back end's state starts with this.  The kernel numbers all events in the order of opening. */
-struct memctl_perf_history {
-    uint64_t last_id;    /* of an event that this process has opened */
-    uint64_t alone_from; /* nobody else has opened an event between this one and the last */
-    bool is_current;     /* it has been brought up to date for this start */
-};
-
 extern const struct memctl_backend_ops memctl_perf_backend;
 
 /*
@@ -64,14 +57,10 @@ int memctl_perf_pause(const struct memctl_group *group);
 /* Disables a group through those of its descriptors that the program has left alone. */
 void memctl_perf_stop(const struct memctl_group *group);
 
-/* Returns whether a parked group can be enabled without evicting anybody. */
-bool memctl_perf_may_restart(const struct memctl_group *group);
-
 /* Closes the descriptors that are still the group's.  It keeps errno. */
 void memctl_perf_close_fds(const struct memctl_group *group);
 
 /* These are as in struct memctl_backend_ops. */
-int memctl_perf_begin(struct memctl_backend *backend);
 int memctl_perf_read(struct memctl_member *members, size_t n, size_t *n_read);
 void memctl_perf_check_fds(const struct memctl_member *members, size_t n);
 int memctl_perf_probe(struct memctl_backend *backend, struct memctl_machine *machine);
