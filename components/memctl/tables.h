@@ -106,7 +106,7 @@ struct memctl_box {
     int number; /* the N of the kernel's PMU_N, or MEMCTL_ANY if its name has none */
     int cpu;    /* the one that the kernel reads it on */
     uint32_t perf_type;
-    uint64_t base_config[MEMCTL_WORDS]; /* set in every encoding, to choose the channel */
+    uint64_t base_config; /* set in every word 0, to choose the channel */
     uint64_t
         codes[MEMCTL_CHANNEL_ALIASES]; /* the kernel's word 0, by ours; see channel_aliases.h */
     bool is_spare; /* seldom a channel and then reads 0, so it is summed but not listed */

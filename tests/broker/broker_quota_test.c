@@ -12,9 +12,9 @@ static struct quota quota;
 static long long connect_at(uid_t uid, uint64_t now)
 {
     struct account *account = quota_account(&quota, uid, now);
-    uint64_t turn = 0;
+    uint64_t due = 0;
 
-    return account && quota_enter(&quota, account, now, &turn) ? (long long)(turn - now) : -1;
+    return account && quota_enter(&quota, account, now, &due) ? (long long)(due - now) : -1;
 }
 
 static long long request_at(uid_t uid, uint64_t now)

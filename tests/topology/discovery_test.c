@@ -125,7 +125,7 @@ static void check_fabric(void)
     if (!tap_is_int((long long)machine.n_boxes, 16, "Milan's one PMU is 8 channels to a socket"))
         return;
     /* perf's amdzen3 list has dram_channel_data_controller_7 as event 0x1c7, umask 0x38. */
-    tap_is_int((long long)machine.boxes[15].base_config[0] | 0x3807, 0x1000038c7,
+    tap_is_int((long long)machine.boxes[15].base_config | 0x3807, 0x1000038c7,
                "the last of which takes bit 32");
     expect_event("TOTAL_BYTES", "TOTAL_BYTES 64:0x3807", "a total takes one counter");
     expect_event("amd_df/event=0x1c7,umask=0x38/", "DF_DRAM_REQUESTS:ALL:channel=7 1:0x3807",

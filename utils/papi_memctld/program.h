@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* Builds the BPF program that reads a lease's pinned counters.  No byte of a request goes into it.
- */
+/* Builds the BPF program that reads a lease's pinned counters.  It has no byte of a request. */
 #ifndef MEMCTLD_PROGRAM_H
 #define MEMCTLD_PROGRAM_H
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "quota.h"
 
-static const uint64_t second = 1000000000;
+#include "base/clock.h"
 
 static uint64_t later(uint64_t a, uint64_t b)
 {
@@ -31,16 +31,16 @@ struct account *quota_account(struct quota *quota, uid_t uid, uint64_t now)
     return spare;
 }
 
-/* Turns are given in the order of arrival, so that none of a user's processes starves. */
-bool quota_enter(struct quota *quota, struct account *account, uint64_t now, uint64_t *turn)
+/* Requests are served in the order of arrival, so that none of a user's processes starves. */
+bool quota_enter(struct quota *quota, struct account *account, uint64_t now, uint64_t *due)
 {
     if (quota->n_connections >= quota->max_connections ||
         account->n_connections >= MAX_USER_CONNECTIONS)
         return false;
     quota->n_connections++;
     account->n_connections++;
-    account->requests_until = later(account->requests_until, now) + second / quota->rate;
-    *turn = later(account->requests_until, now + second) - second;
+    account->requests_until = later(account->requests_until, now) + MEMCTL_SECOND / quota->rate;
+    *due = later(account->requests_until, now + MEMCTL_SECOND) - MEMCTL_SECOND;
     return true;
 }
 
@@ -61,9 +61,9 @@ bool quota_may_speak(struct account *account, uint64_t round, size_t most)
 bool quota_may_log(struct account *account, bool is_grant, uint64_t now)
 {
     uint64_t *until = is_grant ? &account->grants_logged_until : &account->refusals_logged_until;
-    const uint64_t next = later(*until, now) + second;
+    const uint64_t next = later(*until, now) + MEMCTL_SECOND;
 
-    if (next > now + (is_grant ? 1 : REFUSALS_LOGGED_AT_ONCE) * second)
+    if (next > now + (is_grant ? 1 : REFUSALS_LOGGED_AT_ONCE) * MEMCTL_SECOND)
         return false;
     *until = next;
     return true;

@@ -34,12 +34,11 @@ struct quota {
     struct account accounts[MAX_CONNECTIONS];
 };
 
-/* Returns a user's account, or NULL if every account is in use.  One stays valid while it has a
- * connection. */
+/* Returns a user's account, which is valid while it has a connection; or NULL if none is free. */
 struct account *quota_account(struct quota *quota, uid_t uid, uint64_t now);
 
-/* Counts a connection, and says in `turn` when it may be served.  Returns false at a limit. */
-bool quota_enter(struct quota *quota, struct account *account, uint64_t now, uint64_t *turn);
+/* Counts a connection, and says in `due` when it may be served.  Returns false at a limit. */
+bool quota_enter(struct quota *quota, struct account *account, uint64_t now, uint64_t *due);
 
 /* Counts a connection's end. */
 void quota_leave(struct quota *quota, struct account *account);
@@ -47,8 +46,7 @@ void quota_leave(struct quota *quota, struct account *account);
 /* Counts a message, unless the user has sent `most` in this round of the server's loop. */
 bool quota_may_speak(struct account *account, uint64_t round, size_t most);
 
-/* Returns whether to log: once a second for a user's grants, and for refusals after the first few.
- */
+/* Returns whether to log: once a second for a user's grants, and for refusals after a few. */
 bool quota_may_log(struct account *account, bool is_grant, uint64_t now);
 
 #endif

@@ -253,7 +253,7 @@ static int attempt(struct rows *rows, bool has_bpf, struct memctl_broker_reply *
     int status = memctl_uses_acquire(&rows->uses, false);
 
     for (uint32_t i = 0; i < rows->uses.n; i++) {
-        reply->rows[i] = (struct memctl_row_answer){.finding = 1};
+        reply->rows[i] = (struct memctl_row_answer){.can_count = 1};
         if (rows->uses.at[i].has_failed)
             reply->culprit = i;
     }

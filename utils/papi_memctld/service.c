@@ -62,7 +62,7 @@ static int find_room(struct service *service, const struct order_row *row,
 
     const int status = memctl_pool_find_room(service->leases.pool, row->box, &row->needs, &room);
 
-    answer->finding = room;
+    answer->room = room;
     return status;
 }
 
@@ -78,7 +78,7 @@ static int attempt(struct service *service, int connection, struct ucred peer, c
     reply->n_rows = order.n_rows;
     reply->n_fds = 0;
     for (size_t i = 0; i < order.n_rows; i++) {
-        reply->message.rows[i] = (struct memctl_row_answer){.finding = order.rows[i].box != NULL};
+        reply->message.rows[i] = (struct memctl_row_answer){.can_count = order.rows[i].box != NULL};
         *may_be_stale |= !order.rows[i].box;
     }
     if (status == MEMCTL_OK && order.action == MEMCTL_ACTION_FIND_ROOM)

@@ -247,7 +247,7 @@ static void trace_plan(const struct planner *planner)
 
     for (size_t i = 0; i < planner->machine->n_boxes; i++)
         n_boxes += planner->plan->plan_of_box[i] ? 1 : 0;
-    memctl_trace_line("planned %zu events on %zu boxes, in at most %zu passes each%s",
+    memctl_trace_line("planned a set: events %zu, boxes %zu, most passes on a box %zu%s",
                       planner->input->n, n_boxes, planner->plan->most_passes,
                       planner->plan->is_optimal ? "" : "; fewer may be possible");
 }
@@ -275,7 +275,7 @@ static int run(struct planner *planner)
     free(planner->items);
     free(planner->item_of);
     if (status != MEMCTL_OK)
-        MEMCTL_TRACE("no plan for %zu events: %s", planner->input->n, memctl_reason());
+        MEMCTL_TRACE("no plan: %s", memctl_reason());
     else if (!planner->verdict_only && atomic_load(&memctl_is_tracing))
         trace_plan(planner);
     if (status != MEMCTL_OK || planner->verdict_only)

@@ -120,7 +120,7 @@ bool memctl_need_may_share(const struct memctl_need *a, const struct memctl_need
     return false;
 }
 
-static int order(uint64_t a, uint64_t b)
+static int compare_unequal(uint64_t a, uint64_t b)
 {
     return a < b ? -1 : 1;
 }
@@ -128,14 +128,14 @@ static int order(uint64_t a, uint64_t b)
 int memctl_need_compare(const struct memctl_need *a, const struct memctl_need *b)
 {
     if (a->kind != b->kind)
-        return order(a->kind, b->kind);
+        return compare_unequal(a->kind, b->kind);
     if (a->n_choices != b->n_choices)
-        return order(a->n_choices, b->n_choices);
+        return compare_unequal(a->n_choices, b->n_choices);
     for (size_t i = 0; i < MEMCTL_WORDS; i++) {
         if (a->key.words[i] != b->key.words[i])
-            return order(a->key.words[i], b->key.words[i]);
+            return compare_unequal(a->key.words[i], b->key.words[i]);
         if (a->key.care[i] != b->key.care[i])
-            return order(a->key.care[i], b->key.care[i]);
+            return compare_unequal(a->key.care[i], b->key.care[i]);
     }
     return 0;
 }
@@ -174,9 +174,9 @@ void memctl_needs_merge(struct memctl_needs *needs, const struct memctl_needs *m
 int memctl_needs_compare(const struct memctl_needs *a, const struct memctl_needs *b)
 {
     if (a->n != b->n)
-        return order(a->n, b->n);
+        return compare_unequal(a->n, b->n);
     if (a->overflows != b->overflows)
-        return order(a->overflows, b->overflows);
+        return compare_unequal(a->overflows, b->overflows);
     for (size_t i = 0; i < a->n; i++) {
         const int comparison = memctl_need_compare(a->at[i], b->at[i]);
 

@@ -106,7 +106,8 @@ static int unpark(struct search *search, struct memctl_use *use, const struct me
     return MEMCTL_OK;
 }
 
-static int order(struct search *search, struct memctl_use *use, const struct memctl_group *draft)
+static int add_to_batch(struct search *search, struct memctl_use *use,
+                        const struct memctl_group *draft)
 {
     struct memctl_group *group = calloc(1, sizeof(*group));
 
@@ -126,7 +127,7 @@ static int order(struct search *search, struct memctl_use *use, const struct mem
     return MEMCTL_OK;
 }
 
-/* Serves a use from the pool's groups, or else orders the next group that it needs. */
+/* Serves a use from the pool's groups, or else puts the next that it needs in the batch. */
 static int serve(struct search *search, struct memctl_use *use)
 {
     const struct memctl_backend_ops *ops = search->backend->ops;
@@ -140,7 +141,7 @@ static int serve(struct search *search, struct memctl_use *use)
             chosen = memctl_choose_group(groups, search->uses, use);
         }
         if (chosen && !chosen->backend)
-            return order(search, use, chosen);
+            return add_to_batch(search, use, chosen);
         if (chosen) {
             memctl_use_join(search->uses, use, chosen);
             continue;
@@ -152,7 +153,7 @@ static int serve(struct search *search, struct memctl_use *use)
         if (status != MEMCTL_OK)
             return status;
         if (unpark(search, use, &draft) == MEMCTL_DECLINED)
-            return order(search, use, &draft);
+            return add_to_batch(search, use, &draft);
     }
     return MEMCTL_OK;
 }

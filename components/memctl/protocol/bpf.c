@@ -9,7 +9,6 @@ enum {
     COMMAND_RUN = 10,  /* BPF_PROG_TEST_RUN */
     COMMAND_INFO = 15, /* BPF_OBJ_GET_INFO_BY_FD */
     RUN_ON_CPU = 1,
-    RAW_TRACEPOINT_PROGRAM = 17,
 };
 
 struct run_attributes {
@@ -42,7 +41,7 @@ uint32_t memctl_bpf_id(int program)
     } attributes = {(uint32_t)program, sizeof(info), (uintptr_t)&info};
 
     return memctl_bpf(COMMAND_INFO, &attributes, sizeof(attributes)) == 0 &&
-                   info.type == RAW_TRACEPOINT_PROGRAM
+                   info.type == MEMCTL_BPF_PROGRAM_TYPE
                ? info.id
                : 0;
 }

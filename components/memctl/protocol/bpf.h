@@ -16,6 +16,7 @@
  */
 #define MEMCTL_BPF_PASSWORD UINT64_C(0xa5c3e1f04c54434d)
 enum {
+    MEMCTL_BPF_PROGRAM_TYPE = 17, /* BPF_PROG_TYPE_RAW_TRACEPOINT */
     MEMCTL_BPF_PASSWORD_ARGUMENT = 11,
     MEMCTL_BPF_DONE = 0x444f4e45, /* what the program returns */
 };

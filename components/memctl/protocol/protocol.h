@@ -63,11 +63,14 @@ static inline size_t memctl_broker_request_size(size_t n_rows)
 /* ---- The reply ---- */
 
 struct memctl_row_answer {
-    uint32_t finding;    /* of a probe, 1 if the box can count; or else an enum memctl_room */
-    int32_t cpu;         /* on which the kernel reads the row */
-    uint32_t n_rotating; /* the broker's groups that take turns on its box */
-    uint32_t notice;     /* its place on the user's board */
-    uint64_t key;        /* equal in two leases if their results for the row are */
+    union {
+        uint32_t can_count; /* in a probe: 1 if the box can */
+        uint32_t room;      /* in a search for room: an enum memctl_room */
+    };
+    int32_t cpu;                       /* on which the kernel reads the row */
+    uint32_t n_rotating;               /* the broker's groups that take turns on its box */
+    uint32_t notice;                   /* its place on the user's board */
+    uint64_t key;                      /* equal in two leases if their results for the row are */
     uint64_t ids[MEMCTL_MAX_COUNTERS]; /* the kernel's, of the counters, by need */
 };
 

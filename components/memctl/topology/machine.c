@@ -47,7 +47,7 @@ void memctl_box_set_channel(const struct memctl_box_type *type, struct memctl_bo
 {
     box->at.channel = channel;
     box->at.memory = (int)type->memory;
-    box->base_config[0] |= memctl_deposit((uint64_t)channel, type->channel_bits);
+    box->base_config |= memctl_deposit((uint64_t)channel, type->channel_bits);
     box->is_spare = box->number >= 0 && box->number < 32 && type->spare_boxes >> box->number & 1;
 }
 

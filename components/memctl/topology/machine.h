@@ -93,7 +93,7 @@ static inline uint64_t memctl_box_config(const struct memctl_machine *machine,
 {
     if (machine->kinds[box->kind].type->channel_aliases)
         return box->codes[word % MEMCTL_CHANNEL_ALIASES];
-    return word | box->base_config[0];
+    return word | box->base_config;
 }
 
 /* Returns whether a kernel driver serves the boxes.  Only that can multiplex a set. */

@@ -211,7 +211,7 @@ static void add_each_channel(const struct memctl *core, const bool *is_chosen,
         if (!is_chosen[i])
             continue;
         for (size_t j = 0; j < own.n_counters; j++)
-            own.counters[j].words[0] |= box->base_config[0];
+            own.counters[j].words[0] |= box->base_config;
 
         json_t *events = perf_on_pmu(memctl_kind_at(core, box->kind), box->pmu, &own, false);
 

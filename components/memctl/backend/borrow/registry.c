@@ -6,6 +6,8 @@
 #include <sys/shm.h>
 #include <unistd.h>
 
+#include "../../base/bits.h"
+
 enum {
     LAYOUT_VERSION = 2,
     BITMAP_WORDS = MEMCTL_MAX_PROCESSES / 64,
@@ -128,13 +130,14 @@ static int take_number(struct memctl_registry *registry)
 /* Users, and processes that disagree on the layout or on the boxes, get different segments. */
 static int key_of(const struct memctl_machine *machine)
 {
-    uint32_t digest = LAYOUT_VERSION << 16 | sizeof(struct slot);
+    uint64_t digest = LAYOUT_VERSION << 16 | sizeof(struct slot);
 
     for (const struct memctl_box *box = machine->boxes; box < machine->boxes + machine->n_boxes;
          box++) {
         for (const char *at = box->pmu; *at; at++)
-            digest = digest * 31 + (unsigned char)*at;
-        digest = (digest * 31 + (uint32_t)box->at.socket) * 31 + (uint32_t)box->at.channel;
+            digest = memctl_mix(digest, (unsigned char)*at);
+        digest =
+            memctl_mix(memctl_mix(digest, (uint32_t)box->at.socket), (uint32_t)box->at.channel);
     }
     return (int)((digest + geteuid()) % INT32_MAX + 1);
 }

@@ -239,7 +239,7 @@ static int probe_some(struct memctl_backend *backend, struct memctl_machine *mac
     const int status = memctl_call_make(backend, call);
 
     for (size_t i = 0; machine && i < call->request.n_rows && status == MEMCTL_OK; i++)
-        if (call->answer.reply.rows[i].finding)
+        if (call->answer.reply.rows[i].can_count)
             machine->boxes[(*n_kept)++] = machine->boxes[first + i];
     memctl_call_end(call);
     return status;
@@ -293,7 +293,7 @@ int memctl_client_find_room(struct memctl_backend *backend, const struct memctl_
     const int status = memctl_call_make(backend, call);
 
     if (status == MEMCTL_OK)
-        *room = (enum memctl_room)call->answer.reply.rows->finding;
+        *room = (enum memctl_room)call->answer.reply.rows->room;
     memctl_call_end(call);
     return status == MEMCTL_OK || client->needs_broker ? status : MEMCTL_DECLINED;
 }

@@ -39,8 +39,7 @@ int memctl_call_make(struct memctl_backend *backend, struct memctl_call *call);
 /* Refuses a lease whose descriptors are not all there, or not what they should be. */
 int memctl_call_refuse_fds(const struct memctl_backend *backend, const struct memctl_call *call);
 
-/* Closes what is left of the connection and the descriptors, and frees the call.  It keeps errno.
- */
+/* Closes the connection and descriptors that are left, and frees the call.  It keeps errno. */
 void memctl_call_end(struct memctl_call *call);
 
 /* These are as in struct memctl_backend_ops. */

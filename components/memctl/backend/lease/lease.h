@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* This process's end of one lease from papi_memctld.  Each of its rows is one of the pool's groups.
- */
+/* This process's end of a lease from papi_memctld.  Each row is one of the pool's groups. */
 #ifndef MEMCTL_LEASE_H
 #define MEMCTL_LEASE_H
 

@@ -24,8 +24,8 @@ static int open_counter(const struct memctl_machine *machine, const struct memct
         .type = box->perf_type,
         .size = PERF_ATTR_SIZE_VER1,
         .config = memctl_box_config(machine, box, counter->words[0]),
-        .config1 = counter->words[1] | box->base_config[1],
-        .config2 = counter->words[2] | box->base_config[2],
+        .config1 = counter->words[1],
+        .config2 = counter->words[2],
         .read_format = (pass->n_counters > 1 ? PERF_FORMAT_GROUP : 0U) | PERF_FORMAT_ID |
                        PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
         .disabled = leader < 0,

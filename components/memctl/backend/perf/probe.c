@@ -40,11 +40,11 @@ static struct memctl_pass probe_pass(const struct memctl_machine *machine, uint8
 static int try_box(const struct memctl_machine *machine, const struct memctl_box *box,
                    const struct memctl_pass *pass)
 {
-    int fd = -1;
-    const int status = memctl_perf_open(machine, box, pass, false, &fd);
+    int fds[MEMCTL_MAX_COUNTERS];
+    const int status = memctl_perf_open(machine, box, pass, false, fds);
 
-    if (status == MEMCTL_OK)
-        close(fd);
+    for (size_t i = 0; i < pass->n_counters && status == MEMCTL_OK; i++)
+        close(fds[i]);
     return status;
 }
 
@@ -135,7 +135,7 @@ static bool is_first_of_die(const struct memctl_machine *machine, const struct m
  * The clock of an empty channel may stand still too, so a die is dead only if all of them do.  It
  * is unproven if none runs and some are unseen.
  */
-static int watch_die(const struct memctl_machine *machine, const struct memctl_box *member,
+static int watch_die(const struct memctl_machine *machine, const struct memctl_box *any,
                      enum clock_state *die)
 {
     struct memctl_box *const end = machine->boxes + machine->n_boxes;
@@ -143,8 +143,7 @@ static int watch_die(const struct memctl_machine *machine, const struct memctl_b
     *die = CLOCK_STILL;
     for (const struct memctl_box *box = machine->boxes; box < end && *die != CLOCK_RUNS; box++) {
         enum clock_state state = CLOCK_STILL;
-        const int status =
-            are_of_one_die(box, member) ? watch_box(machine, box, &state) : MEMCTL_OK;
+        const int status = are_of_one_die(box, any) ? watch_box(machine, box, &state) : MEMCTL_OK;
 
         if (status != MEMCTL_OK)
             return status;
@@ -152,7 +151,7 @@ static int watch_die(const struct memctl_machine *machine, const struct memctl_b
             *die = state == CLOCK_UNSEEN ? CLOCK_UNSEEN : CLOCK_RUNS;
     }
     for (struct memctl_box *box = machine->boxes; box < end; box++)
-        if (are_of_one_die(box, member))
+        if (are_of_one_die(box, any))
             box->is_unproven = *die != CLOCK_RUNS;
     return MEMCTL_OK;
 }
@@ -206,26 +205,17 @@ static int drop_dead_dies(struct memctl_machine *machine)
 
 /* ---- PMUs without counters ---- */
 
-/* A driver that checks groups refuses one that is larger than its PMU. */
-static int try_group(const struct memctl_machine *machine, const struct memctl_box *box, size_t n)
-{
-    const struct memctl_pass pass = {.n_counters = n};
-    int fds[MEMCTL_MAX_COUNTERS];
-    const int status = memctl_perf_open(machine, box, &pass, false, fds);
-
-    for (size_t i = 0; i < n && status == MEMCTL_OK; i++)
-        close(fds[i]);
-    return status;
-}
-
-/* MEMCTL_CONFLICT if it has none.  Where any group opens, only a pinned event can show that. */
+/*
+ * MEMCTL_CONFLICT if it has none.  A driver that checks groups refuses one that is larger than its
+ * PMU.  Where any group opens, only a pinned event can show that.
+ */
 static int find_counters(const struct memctl_machine *machine, const struct memctl_box *box)
 {
     enum clock_state state = CLOCK_UNSEEN;
-    int status = try_group(machine, box, MEMCTL_MAX_COUNTERS);
+    int status = try_box(machine, box, &(struct memctl_pass){.n_counters = MEMCTL_MAX_COUNTERS});
 
     if (status == MEMCTL_CONFLICT)
-        return try_group(machine, box, 2);
+        return try_box(machine, box, &(struct memctl_pass){.n_counters = 2});
     if (status == MEMCTL_OK)
         status = watch_clock(machine, box, 0, true, &state);
     return status == MEMCTL_OK && state == CLOCK_UNSEEN ? MEMCTL_CONFLICT : status;
