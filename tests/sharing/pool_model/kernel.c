@@ -28,7 +28,7 @@ static struct event {
     size_t box;
     uint64_t config;
     size_t leader; /* 0 once that is closed, which leaves the event nothing pinned */
-    bool is_pinned, is_enabled, is_evicted, is_running;
+    bool is_pinned, is_enabled, is_evicted, is_running, has_group_format;
     int n_descriptors;
     uint64_t count;
     uint64_t enabled_ns, enabled_at;
@@ -184,6 +184,7 @@ static int open_event(const struct perf_event_attr *attr, int leader_fd)
                        .config = attr->config,
                        .leader = leader_fd < 0 ? id : (size_t)target_of(world_current, leader_fd),
                        .is_pinned = attr->pinned,
+                       .has_group_format = attr->read_format & PERF_FORMAT_GROUP,
                        .is_enabled = !attr->disabled};
     return install((long)id, 0);
 }
@@ -266,6 +267,11 @@ ssize_t __wrap_read(int fd, uint64_t *record, size_t size)
     set_running(&events[id], events[id].is_running);
     record[0] = 0;
     record[1] = record[2] = events[id].enabled_ns;
+    if (!events[id].has_group_format) {
+        record[0] = events[id].count;
+        record[3] = (uint64_t)id;
+        return 4 * sizeof(*record);
+    }
     for (size_t i = (size_t)id; i < n_events && (3 + 2 * record[0]) * sizeof(*record) < size; i++)
         if (events[i].n_descriptors > 0 && events[i].leader == (size_t)id) {
             record[3 + 2 * record[0]] = events[i].count;
