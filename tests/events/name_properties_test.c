@@ -120,7 +120,7 @@ int main(void)
         const char *target = memctl_controllers[i]->name;
         struct memctl_catalog *catalog = NULL;
 
-        if (!target || !tap_is_int(target_open(target, &catalog), 0, "%s", target))
+        if (!target || !tap_is_int(target_open(target, &catalog), 0, "%s", target) || !catalog)
             continue;
         tap_ok(listed_names_are_canonical(catalog), "%s: every listed name is canonical", target);
         tap_ok(mangled_names_hold(catalog), "%s: mangled names are sound or refused", target);

@@ -102,7 +102,8 @@ int main(void)
     struct memctl_catalog *catalog = NULL;
 
     for (size_t i = 0; i < MEMCTL_COUNT(targets); i++) {
-        if (!tap_is_int(target_open(targets[i].name, &catalog), 0, "%s opens", targets[i].name))
+        if (!tap_is_int(target_open(targets[i].name, &catalog), 0, "%s opens", targets[i].name) ||
+            !catalog)
             continue;
         for (size_t j = 0; j < MEMCTL_COUNT(counts); j++)
             check_event(catalog, counts[j], counts[j], 1);
@@ -111,8 +112,8 @@ int main(void)
         check_rates(catalog, targets[i].fastest);
         target_close(catalog);
     }
-    target_open("skx", &catalog);
-    tap_ok(top_rate_of(catalog, "CAS_COUNT:RD:t=1:i") >= 1600,
+    tap_ok(target_open("skx", &catalog) == MEMCTL_OK &&
+               top_rate_of(catalog, "CAS_COUNT:RD:t=1:i") >= 1600,
            "inverted, it may count every clock");
     target_close(catalog);
     return tap_done();

@@ -13,7 +13,7 @@ static inline int target_open(const char *name, struct memctl_catalog **catalog)
     struct memctl *core = NULL;
     const int status = memctl_open_target(name, &core);
 
-    *catalog = core ? core->catalog : NULL;
+    *catalog = status == MEMCTL_OK ? core->catalog : NULL;
     free(core);
     return status;
 }
