@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /*
- * The checks that turn one group's readings into counts that can be trusted.  Counters can stop,
+ * The checks that turn one use's readings into counts that can be trusted.  Counters can stop,
  * jump or wrap without the kernel reporting an error.  docs/faults.md states the tolerances.
  */
 #ifndef MEMCTL_CHECKS_H
@@ -33,7 +33,7 @@ struct memctl_bracket {
     uint64_t after;
 };
 
-/* One set's view of one group. */
+/* What the checks remember of one use. */
 struct memctl_checks {
     struct memctl_reading last;
     uint64_t last_ns;                      /* the end of the last reading's bracket */
@@ -50,12 +50,12 @@ static inline int64_t memctl_lag(const struct memctl_reading *reading, uint64_t 
     return (int64_t)(clock_ns - clock_ns / 100 * MEMCTL_MAX_LOST_PERCENT - reading->enabled_ns);
 }
 
-/* Starts from the group's current reading. */
+/* Starts from the use's current reading. */
 void memctl_checks_begin(struct memctl_checks *checks, const struct memctl_use *use,
                          struct memctl_bracket bracket);
 
 /*
- * Takes in the group's current reading if it has kept time and is far from every limit, as nearly
+ * Takes in the use's current reading if it has kept time and is far from every limit, as nearly
  * all do.  Otherwise it returns false and changes nothing.
  */
 static inline bool memctl_checks_fast_path(struct memctl_checks *checks,
@@ -92,7 +92,7 @@ static inline bool memctl_checks_fast_path(struct memctl_checks *checks,
 }
 
 /*
- * Returns whether the group's current reading may be torn, so that it must be repeated before it is
+ * Returns whether the use's current reading may be torn, so that it must be repeated before it is
  * taken in.  `is_repeat` says that it is itself a repetition, which may confirm the one before.
  */
 bool memctl_checks_may_be_torn(struct memctl_checks *checks, const struct memctl_use *use,
@@ -103,14 +103,14 @@ bool memctl_is_saturated(const struct memctl_box_type *type, const struct memctl
                          size_t n_counters);
 
 /*
- * Takes in the group's current reading.  It fails if a count has jumped, or may have wrapped
+ * Takes in the use's current reading.  It fails if a count has jumped, or may have wrapped
  * unseen.  It sets `*is_doubtful` if only a second reading can show whether the group has stopped.
  */
 int memctl_checks_take(struct memctl_checks *checks, const struct memctl_kind *kind,
                        const struct memctl_use *use, struct memctl_bracket bracket,
                        bool *is_doubtful);
 
-/* Returns whether a second reading, which is the group's current one, shows that it has stopped. */
+/* Returns whether a second reading, which is the use's current one, shows that it has stopped. */
 bool memctl_checks_has_stopped(const struct memctl_checks *checks, const struct memctl_use *use);
 
 /* Fails if the group has lost more time than is allowed, or has paused to move to another CPU. */

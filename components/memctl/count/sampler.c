@@ -57,7 +57,7 @@ void memctl_sampler_free(struct memctl_sampler *sampler)
     free(sampler->tallies);
 }
 
-/* ---- One reading of all groups ---- */
+/* ---- One reading of all uses ---- */
 
 static void trace_readings(const struct memctl_uses *uses)
 {
@@ -90,7 +90,7 @@ static void follow_clocks(struct memctl_sampler *sampler)
     sampler->sampled_at = now;
 }
 
-static struct memctl_bracket read_groups(struct memctl_sampler *sampler)
+static struct memctl_bracket read_uses(struct memctl_sampler *sampler)
 {
     follow_clocks(sampler);
     memctl_uses_read(&sampler->uses);
@@ -122,7 +122,7 @@ static struct memctl_bracket repeat_if_torn(struct memctl_sampler *sampler,
                                             struct memctl_bracket bracket)
 {
     for (int n = 0; n < MAX_REPEATS && may_be_torn(sampler, n > 0); n++)
-        bracket = read_groups(sampler);
+        bracket = read_uses(sampler);
     return bracket;
 }
 
@@ -178,7 +178,7 @@ static bool acquire(struct memctl_uses *uses, bool is_recovering)
 static struct memctl_bracket read_baselines(struct memctl_sampler *sampler)
 {
     struct memctl_uses *uses = &sampler->uses;
-    const struct memctl_bracket bracket = repeat_if_torn(sampler, read_groups(sampler));
+    const struct memctl_bracket bracket = repeat_if_torn(sampler, read_uses(sampler));
 
     for (struct memctl_use *use = uses->at; use < uses->at + uses->n; use++)
         if (!use->has_failed && check_saturation(uses, use) != MEMCTL_OK)
@@ -192,7 +192,7 @@ static void stop_watch(struct memctl_sampler *sampler)
     sampler->watch = NULL;
 }
 
-/* Fails every group with the current reason, unless the status is MEMCTL_OK. */
+/* Fails every use with the current reason, unless the status is MEMCTL_OK. */
 static void fail_all(struct memctl_uses *uses, int status)
 {
     for (size_t i = 0; status != MEMCTL_OK && i < uses->n; i++)
@@ -254,11 +254,11 @@ static int check_slow_path(struct memctl_uses *uses, struct memctl_use *use,
     return memctl_checks_take(&tally->checks, kind_of(uses, use), use, bracket, is_doubtful);
 }
 
-/* Reads all groups, and takes the readings in.  Returns whether any was not the usual kind. */
+/* Reads all uses, and takes the readings in.  Returns whether any was not the usual kind. */
 static bool take_readings(struct memctl_sampler *sampler, bool *is_doubtful)
 {
     struct memctl_uses *uses = &sampler->uses;
-    struct memctl_bracket bracket = read_groups(sampler);
+    struct memctl_bracket bracket = read_uses(sampler);
     bool is_unusual = false;
     bool has_ruled_out_tears = false;
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* A sampler runs a plan: it holds its groups, reads them together and checks each reading. */
+/* A sampler runs a plan: it holds the uses, reads them together and checks each reading. */
 #ifndef MEMCTL_SAMPLER_H
 #define MEMCTL_SAMPLER_H
 
@@ -7,13 +7,13 @@
 #include "scaling.h"
 #include "wrap_watch.h"
 
-/* What a sampler knows of one of its groups. */
+/* What a sampler knows of one of its uses. */
 struct memctl_tally {
     struct memctl_checks checks;
-    struct memctl_scaling scaling; /* if the group is not pinned */
+    struct memctl_scaling scaling; /* if the use is not pinned */
     bool is_unusual;               /* its time has yet to be judged */
 
-    /* Coverage is measured from these, which are the group's times at the last reset. */
+    /* Coverage is measured from these, which are the use's times at the last reset. */
     uint64_t reset_enabled_ns;
     uint64_t reset_running_ns;
     uint64_t missed_ns; /* in gaps that were too short for a fault */
@@ -48,7 +48,7 @@ void memctl_sampler_free(struct memctl_sampler *sampler);
 int memctl_sampler_start(struct memctl_sampler *sampler, bool is_recovering);
 
 /*
- * Reads and checks every group that has not failed.  With `may_wait` it waits for multiplexed
+ * Reads and checks every use that has not failed.  With `may_wait` it waits for multiplexed
  * groups whose turn is overdue.  A failure shows in the uses.
  */
 void memctl_sampler_sample(struct memctl_sampler *sampler, bool may_wait);
@@ -62,7 +62,7 @@ void memctl_sampler_reset_coverage(struct memctl_sampler *sampler);
 /* Releases the groups; `may_restart` is as for memctl_uses_release. */
 void memctl_sampler_stop(struct memctl_sampler *sampler, bool may_restart);
 
-/* Returns one counter of one group, as of the last sample. */
+/* Returns one counter of one use, as of the last sample. */
 struct memctl_value memctl_sampler_value(const struct memctl_sampler *sampler, size_t use,
                                          size_t counter);
 

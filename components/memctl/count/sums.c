@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 #include "../base/bits.h"
-
 #include "../base/clock.h"
 
 /* Below this, an origin is exact in a double, and the boxes' origins can be added. */

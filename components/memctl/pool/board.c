@@ -21,7 +21,7 @@ enum {
     ONE_MOVE = 4,
 };
 
-/* ---- Turns ---- */
+/* ---- Batons ---- */
 
 void memctl_relax(void)
 {
