@@ -70,9 +70,9 @@ PAPI_HEADERS := $(PAPI_TREE)/configured
 # PAPI installs the libpfm4 that it comes with. The utilities use it too, and so list the same events.
 site_flags := -I$(site_papi)/include $(if $(papi_libdir),-L$(papi_libdir) -Wl$(comma)-rpath$(comma)$(papi_libdir))
 
-$(PAPI_TREE)/configured: $(call recorded,site_papi) $(site_library)
+$(PAPI_TREE)/configured: $(call recorded,site_papi) $(site_library) VERSION
 	$(call say,CHECK,$(site_papi))
-	$(Q)scripts/check-site-papi '$(site_papi)' '$(site_library)'
+	$(Q)CC='$(CC)' scripts/check-site-papi '$(site_papi)' '$(site_library)' $(VERSION)
 	$(Q)rm -rf $(PAPI_TREE) $(BUILD_PREFIX)
 	@mkdir -p $(@D) && touch $@
 

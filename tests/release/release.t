@@ -244,6 +244,8 @@ sub build_against_site_papi () {
     symlink "$site_papi/include", "$work/stock/include";
     symlink((glob '/usr/lib/*/libpapi.so.*')[0], "$work/stock/lib64/libpapi.so");
     like(make("SITE_PAPI=$work/stock")->{err}, qr/built without memctl/, 'so is one without memctl');
+    like(run("$source/scripts/check-site-papi", $site_papi, "$site_papi/lib/libpapi.so", '99.0.0')->{err},
+        qr/has memctl \Q$version\E; build it again/, 'one with another release of memctl');
     like(make("SITE_PAPI=$site_papi", 'PAPI_COMPONENTS=io')->{err},
         qr/PAPI_COMPONENTS has no effect/, 'and a choice of components for it');
 

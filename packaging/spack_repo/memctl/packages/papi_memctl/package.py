@@ -8,6 +8,7 @@ from spack.package import *
 
 # The source is the tree that holds this recipe.
 SOURCE = pathlib.Path(__file__).resolve().parents[5]
+VERSION = (SOURCE / "VERSION").read_text().strip()
 
 
 class PapiMemctl(Package):
@@ -16,7 +17,7 @@ class PapiMemctl(Package):
     has_code = False
     license("BSD-3-Clause")
 
-    version((SOURCE / "VERSION").read_text().strip())
+    version(VERSION)
 
     depends_on("c", type="build")
     depends_on("cxx", type="build")  # for libstdc++'s demangler
@@ -24,7 +25,7 @@ class PapiMemctl(Package):
     depends_on("perl", type="build")
     depends_on("elfutils@0.170:")
     depends_on("jansson")
-    depends_on("papi@7: +memctl +shared", type=("build", "link", "run"))
+    depends_on(f"papi@7: +memctl +shared memctl_version={VERSION}", type=("build", "link", "run"))
 
     requires("platform=linux")
 
