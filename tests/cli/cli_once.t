@@ -93,6 +93,9 @@ subtest 'files' => sub {
     is job("$steps[0] -o run.%j true; $steps[1] -o run.%j true; ls")->{out}, "run.7.0\nrun.7.1\n", '%j is the job and step';
     is_deeply ranks(job("$two_nodes -o run.json true; cat run*.json")), [ 2, 2 ], 'two nodes with one -o keep both records';
 
+    my $nameless = "MPI_LOCALNRANKS=1 PMI_SIZE=2 MPI_LOCALRANKID=0 $once -o run$$ true";
+    is_deeply ranks(job("$nameless; $nameless; cat run$$")), [ 1, 1 ], 'ranks that cannot tell their job destroy no record';
+
     my $csv = $once =~ s/--json -o -/--csv -o run/r;
     $job = job("export PMI_SIZE=2 PMI_LOCAL_SIZE=1 PALS_LOCAL_RANKID=0; $csv true; $csv true; cut -d, -f1 run | xargs");
     is $job->{out}, "type total total total total\n", 'CSV that is continued has one heading';

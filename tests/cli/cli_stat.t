@@ -37,10 +37,10 @@ my $begun = await('interval');
 my $thrice = q{sh -c 'read n rest </tmp/runs; echo $rest $n >/tmp/runs; echo traffic $n 0 >/proc/mcsim/ctl'};
 
 # Sends a signal to a stat that waits for room in a pipe.
-sub blocked ($signal, $arguments) {
+sub blocked ($signal, $arguments, $then = q{}) {
     return 'rm -f /tmp/pipe; mkfifo /tmp/pipe; exec 3<>/tmp/pipe; head -c 65536 /dev/zero >&3; '
       . "$stat --json -I 10 $arguments >&3 2>&3 & "
-      . "until grep -qs pipe_write /proc/\$!/wchan; do sleep 0.1; done; kill -$signal \$!; wait \$!";
+      . "until grep -qs pipe_write /proc/\$!/wchan; do sleep 0.1; done; kill -$signal \$!; $then wait \$!";
 }
 
 my $guest = boot(
@@ -103,6 +103,9 @@ my $guest = boot(
     dated     => "date +%s.%N; TZ=JST-9 $stat --json -I 50 sleep 0.1; date +%s.%N",
     (map { ("blocked_$_" => blocked($_, '-o -')) } qw(INT TERM)),
     blocked_command => blocked('TERM', 'sleep 100'),
+    urgent    => blocked('URG', q{perl -e '$SIG{URG} = sub { mkdir "/tmp/urgent" }; mkdir "/tmp/ready"; sleep 100 for 1, 2'},
+        q{until test -e /tmp/ready; do sleep 0.1; done; for n in {1..300}; do test -e /tmp/urgent && break; kill -URG $!; sleep 0.1; done; }
+          . 'ls -d /tmp/urgent; kill $!;'),
     unopened  => "mkfifo /tmp/unread; $stat -o /tmp/unread true & "
       . 'until grep -qs partner /proc/$!/wchan; do sleep 0.1; done; kill $!; wait $!',
     full_plot => 'mkdir /tmp/small; mount -t tmpfs -o size=4k none /tmp/small; cd /tmp/small; '
@@ -261,6 +264,7 @@ subtest 'host and start' => sub {
 subtest 'a hard place' => sub {
     is $guest->{"blocked_$_"}{status},    1,   "SIG$_ ends a write that blocks" for qw(INT TERM);
     is $guest->{blocked_command}{status}, 143, 'and reaches the command meanwhile';
+    is $guest->{urgent}{stdout}, "/tmp/urgent\n", 'and so does SIGURG';
     like $guest->{unopened}{stderr}, qr/a signal came while nothing was reading/, 'it ends an open too';
     is_deeply [ @{ $guest->{few_fds} }{qw(status stdout)} ], [ 0, "12\n12\n" ],
       'stat raises its own limit on descriptors, and not that of the command';

@@ -57,9 +57,6 @@ int child_take_over_signals(void)
     sigdelset(&set, SIGTTIN);
     sigdelset(&set, SIGTTOU);
     sigprocmask(SIG_BLOCK, &set, &inherited.mask);
-    /* These two come from this program's own writes, which report the error. */
-    sigdelset(&set, SIGPIPE);
-    sigdelset(&set, SIGXFSZ);
     signals = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
     return signals >= 0 ? EXIT_YES : FAIL(EXIT_NO, "cannot wait for signals: %s", strerror(errno));
 }
@@ -240,15 +237,15 @@ static void take_signal(struct child *child, int number, pid_t sender)
         kill(child->pid, number);
 }
 
+/* This program's own writes raise SIGPIPE and SIGXFSZ, and report their errors themselves. */
 void child_poll(struct child *child)
 {
     struct signalfd_siginfo info;
 
     while (read(signals, &info, sizeof(info)) == sizeof(info))
-        if (info.ssi_signo == SIGCHLD)
-            reap(child);
-        else
+        if (info.ssi_signo != SIGCHLD && (pid_t)info.ssi_pid != getpid())
             take_signal(child, (int)info.ssi_signo, (pid_t)info.ssi_pid);
+    reap(child);
 }
 
 enum wake child_wait(struct child *child, double seconds, int fd)

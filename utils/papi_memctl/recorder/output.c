@@ -26,8 +26,8 @@ static void on_tick(int number)
 }
 
 /*
- * SIGURG is ignored by default, so a command that is started later notices no change.  Between
- * calls it is blocked, and is passed on like any other.
+ * The tick takes the place of any other signal of its number.  So it is SIGCHLD, which is never
+ * passed on, and which child_poll does not need to see.
  */
 static void set_ticking(bool is_on)
 {
@@ -38,15 +38,15 @@ static void set_ticking(bool is_on)
     sigset_t tick;
 
     if (owner != getpid()) {
-        struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGURG};
+        struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGCHLD};
 
-        sigaction(SIGURG, &(struct sigaction){.sa_handler = on_tick}, NULL);
+        sigaction(SIGCHLD, &(struct sigaction){.sa_handler = on_tick}, NULL);
         owner = timer_create(CLOCK_MONOTONIC, &event, &timer) == 0 ? getpid() : 0;
     }
     if (owner)
         timer_settime(timer, 0, &(struct itimerspec){period, period}, NULL);
     sigemptyset(&tick);
-    sigaddset(&tick, SIGURG);
+    sigaddset(&tick, SIGCHLD);
     sigprocmask(is_on ? SIG_UNBLOCK : SIG_BLOCK, &tick, NULL);
     errno = error;
 }
@@ -130,23 +130,34 @@ char *lock_or_rename(int fd, const char *path)
     return other;
 }
 
-/* Every format names the job at the end of a record.  A job of one rank may repeat itself. */
+static bool names_job_at(int fd, off_t offset, const char *job)
+{
+    char text[TEXT_SIZE];
+    const ssize_t length = pread(fd, text, sizeof(text), offset > 0 ? offset : 0);
+
+    return length > 0 && memmem(text, (size_t)length, job, strlen(job));
+}
+
+/*
+ * Text names the job before a record, and the other formats at its end.  A rank that cannot tell
+ * its job takes any record for its own, and a job of one rank may repeat itself.
+ */
 static bool holds_own_job(const struct output *output)
 {
     const struct launch *launch = this_launch();
     struct stat file;
-    char tail[TEXT_SIZE];
 
-    if (!launch->job[0] || launch->job_ranks == 1 || fstat(output->fd, &file) != 0 ||
-        !S_ISREG(file.st_mode))
+    if (launch->job_ranks == 1 || fstat(output->fd, &file) != 0 || !S_ISREG(file.st_mode))
         return false;
+    if (!launch->job[0])
+        return file.st_size > 0 && (launch->job_ranks > 1 || launch->node_ranks > 1);
 
     const int fd = open(output->path, O_RDONLY | O_CLOEXEC);
-    const ssize_t length =
-        pread(fd, tail, sizeof(tail), file.st_size > TEXT_SIZE ? file.st_size - TEXT_SIZE : 0);
+    const bool holds =
+        names_job_at(fd, 0, launch->job) || names_job_at(fd, file.st_size - TEXT_SIZE, launch->job);
 
     close(fd);
-    return length > 0 && memmem(tail, (size_t)length, launch->job, strlen(launch->job));
+    return holds;
 }
 
 /* ---- Streams ---- */

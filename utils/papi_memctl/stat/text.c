@@ -277,10 +277,16 @@ static void print_totals(struct recorder *recorder)
         print_note(recorder, label.data, recorder->error);
     else if (recorder->run == 0)
         print_counted(recorder);
-    if (recorder->output.path && this_launch()->job[0] && recorder->run == 0)
+    fflush(recorder->output.file);
+}
+
+/* The job's name keeps its other ranks from emptying the file. */
+static void begin(struct recorder *recorder)
+{
+    begin_stat_output(recorder);
+    if (recorder->output.path && this_launch()->job[0] && recorder->run <= 1)
         fprintf(recorder->output.file, " Job: %s\n", this_launch()->job);
     fflush(recorder->output.file);
 }
 
-const struct sink text_sink = {open_stat_output, begin_stat_output, print_interval,
-                               .totals = print_totals};
+const struct sink text_sink = {open_stat_output, begin, print_interval, .totals = print_totals};
