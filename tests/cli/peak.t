@@ -30,6 +30,7 @@ my $guest = boot(
       . 'cat <&3 >/dev/null; ls -A /tmp/ended',
     full => 'mkdir /tmp/full; echo kept >/tmp/full/p; (ulimit -f 0; HOME= papi_memctl peak -o /tmp/full/p 2>&1) | cat >&2; '
       . 'cat /tmp/full/*',
+    doubled   => ctl('gain 2') . '; papi_memctl peak -o /tmp/doubled; s=$?; cat /tmp/doubled; exit $s',
     blind     => ctl('gain 0') . '; echo kept >/tmp/p; papi_memctl peak -o /tmp/p; s=$?; cat /tmp/p; exit $s',
     in_cache  => 'cmp ~/.cache/papi_memctl/* /out/peak.json',
     old_whole => "$stat $OLD/whole.json true",
@@ -69,6 +70,7 @@ subtest 'what is no peak' => sub {
     like outcome('half'),   qr/^1 .*only 1 of the 2 cores of socket 0/, 'half of each';
     like outcome('quota'),  qr/^1 .*had their CPUs for only \d+%/,      'a CPU quota';
     like outcome('cached'), qr/^2 .*would stay in/,                     'small arrays';
+    like outcome('doubled'), qr/^1 .*counted [\d.]+ times.*not remembered.*"warnings"/s, 'counts that the loops cannot have caused, though -o saves them';
     like outcome('blind'),  qr/^1 .*counted none.*^kept$/ms, 'counters that see nothing, and the old file stays';
     is $guest->{in_cache}{status}, 0, q{the user's cache still holds the whole node's peak};
 };

@@ -163,8 +163,8 @@ static int check_socket(struct check *check, size_t socket_at)
 
     for (size_t i = 0; i < MEMCTL_COUNT(loops) && status == EXIT_YES; i++)
         status = check_loop(check, check->locations[socket_at].socket, &team, loops[i]);
-    place->is_misplaced =
-        team_is_local(&team, 0) && *own - own_before < LEAST_OWN_SHARE * (*all - all_before);
+    place->is_misplaced = team_placement(&team, 0) == ARRAYS_LOCAL &&
+                          *own - own_before < LEAST_OWN_SHARE * (*all - all_before);
     team_end(&team);
     return status;
 }

@@ -30,7 +30,7 @@ static bool make_traffic(int cpu, double seconds)
     const size_t wanted = caches.largest + hidden_cache(caches);
     struct team team = {array_size_within_memory((double)wanted, 1), .chunk = ARRAY_GRAIN};
     const bool has_started = team_start(&team, &cpu, 1);
-    const bool is_local = has_started && team_is_local(&team, 0);
+    const bool is_local = has_started && team_placement(&team, 0) == ARRAYS_LOCAL;
 
     if (has_started)
         team_run(&team, &triad_loop, seconds);

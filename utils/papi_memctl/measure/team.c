@@ -16,7 +16,7 @@ struct worker {
     pthread_t thread;
     sem_t go;
     int error; /* errno, if it has no arrays */
-    bool is_local;
+    enum placement placement;
     struct arrays arrays;
     size_t offset; /* a run goes on where the last one stopped, which the caches hold least of */
     struct effort effort; /* in the last run */
@@ -45,14 +45,15 @@ static bool make_arrays(struct arrays *arrays, size_t size)
     return true;
 }
 
-static bool is_in_own_node(const void *address)
+static enum placement placement_of(const void *address)
 {
-    unsigned int own_node = 0;
-    int node = -1;
+    unsigned int own = 0;
+    int found = -1;
 
-    return syscall(SYS_getcpu, NULL, &own_node, NULL) == 0 &&
-           syscall(SYS_get_mempolicy, &node, NULL, 0, address, MPOL_F_NODE | MPOL_F_ADDR) == 0 &&
-           node == (int)own_node;
+    if (syscall(SYS_getcpu, NULL, &own, NULL) != 0 ||
+        syscall(SYS_get_mempolicy, &found, NULL, 0, address, MPOL_F_NODE | MPOL_F_ADDR) != 0)
+        return ARRAYS_ANYWHERE;
+    return found == (int)own ? ARRAYS_LOCAL : ARRAYS_REMOTE;
 }
 
 static double cpu_ns(void)
@@ -92,7 +93,7 @@ static void *work(void *context)
     if (team->overrides_policy)
         syscall(SYS_set_mempolicy, MPOL_LOCAL, NULL, 0);
     worker->error = make_arrays(&worker->arrays, team->size) ? 0 : errno;
-    worker->is_local = worker->error == 0 && is_in_own_node(worker->arrays.at[0]);
+    worker->placement = worker->error ? ARRAYS_ANYWHERE : placement_of(worker->arrays.at[0]);
     for (;;) {
         sem_post(&team->done);
         wait_for(&worker->go);
@@ -163,9 +164,9 @@ bool team_start(struct team *team, const int *cpus, size_t n)
     return true;
 }
 
-bool team_is_local(const struct team *team, size_t thread)
+enum placement team_placement(const struct team *team, size_t thread)
 {
-    return team->workers[thread].is_local;
+    return team->workers[thread].placement;
 }
 
 struct effort team_run(struct team *team, const struct loop *loop, double seconds)

@@ -34,8 +34,14 @@ struct effort {
  */
 bool team_start(struct team *team, const int *cpus, size_t n);
 
-/* Returns whether a thread's arrays are known to begin in its own NUMA node. */
-bool team_is_local(const struct team *team, size_t thread);
+enum placement {
+    ARRAYS_ANYWHERE, /* the kernel does not say */
+    ARRAYS_LOCAL,
+    ARRAYS_REMOTE,
+};
+
+/* Returns whether a thread's arrays begin in its own NUMA node. */
+enum placement team_placement(const struct team *team, size_t thread);
 
 /* Runs a loop for a time, and for one pass over the arrays at least. */
 struct effort team_run(struct team *team, const struct loop *loop, double seconds);

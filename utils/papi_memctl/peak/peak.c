@@ -28,6 +28,7 @@ struct peak_run {
     struct meter meter;
     struct team team;
     json_t *results;
+    bool is_doubtful; /* the results may be far from the peak */
 };
 
 static const struct loop *const loops[] = {&load_loop, &copy_loop, &triad_loop, &update_loop};
@@ -38,6 +39,12 @@ static int size_mib;
 static void warn(struct peak_run *run, json_t *warning)
 {
     json_array_append_new(json_object_get(run->results, "warnings"), warning);
+}
+
+static void doubt(struct peak_run *run, json_t *warning)
+{
+    warn(run, warning);
+    run->is_doubtful = true;
 }
 
 /* ---- Preparing ---- */
@@ -119,10 +126,9 @@ static int start_team(struct peak_run *run)
     if (!team_start(&run->team, run->cpus, run->n_cpus))
         return FAIL(EXIT_NO, "%s", memctl_reason());
     for (size_t i = 0; i < run->n_cpus; i++)
-        n_far += !team_is_local(&run->team, i);
+        n_far += team_placement(&run->team, i) == ARRAYS_REMOTE;
     if (n_far > 0)
-        warn(run,
-             json_sprintf("the arrays of %zu cores may not be in their own node's memory", n_far));
+        doubt(run, json_sprintf("the arrays of %zu cores are not in their own NUMA node", n_far));
     return EXIT_YES;
 }
 
@@ -154,9 +160,9 @@ static void compare_with_arithmetic(struct peak_run *run, const struct loop *loo
     const double most = least + passed * loop->n_allocated;
 
     if (counted < least * (1 - DOUBTFUL_ERROR) || counted > most * (1 + DOUBTFUL_ERROR))
-        warn(run, json_sprintf("the controllers counted %.3g times the bytes that %s loaded and "
-                               "stored; see 'papi_memctl check'",
-                               counted / least, loop->name));
+        doubt(run, json_sprintf("the controllers counted %.3g times the bytes that %s loaded and "
+                                "stored; see 'papi_memctl check'",
+                                counted / least, loop->name));
 }
 
 /* The run before the count leaves the caches as the counted one will, so write-backs even out. */
@@ -186,6 +192,22 @@ static int measure_loop(struct peak_run *run, const struct loop *loop)
     return EXIT_YES;
 }
 
+/* 'record' takes the remembered peak without a word, so that must be beyond doubt. */
+static int remember(const struct peak_run *run)
+{
+    if (run->is_doubtful)
+        return FAIL(EXIT_NO, "so this may not be the peak, and is not remembered; to use it "
+                             "anyway, save it with -o FILE and set PAPI_MEMCTL_PEAK=FILE");
+
+    char *path = peak_remember(run->results, run->core);
+
+    if (path && run->is_text)
+        printf("\nRemembered for 'papi_memctl record' on this kind of machine, in\n%s\n", path);
+    free(path);
+    fflush(stdout);
+    return EXIT_YES;
+}
+
 static int conclude(const struct peak_run *run)
 {
     const json_t *warning = NULL;
@@ -199,14 +221,9 @@ static int conclude(const struct peak_run *run)
     FOR_EACH (warning, json_object_get(run->results, "warnings"))
         complain("%s", json_string_value(warning));
 
-    char *remembered = peak_remember(run->results, run->core);
+    const int status = remember(run);
 
-    if (remembered && run->is_text)
-        printf("\nRemembered for 'papi_memctl record' on this kind of machine, in\n%s\n",
-               remembered);
-    free(remembered);
-    fflush(stdout);
-    return run->path ? peak_save(run->results, run->path) : EXIT_YES;
+    return run->path && peak_save(run->results, run->path) != EXIT_YES ? EXIT_NO : status;
 }
 
 static json_t *start_results(const struct memctl *core)
