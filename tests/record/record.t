@@ -53,6 +53,15 @@ my $guest = boot(
           . "; $report"),
     broker => step("echo 0 >/proc/sys/kernel/perf_event_paranoid; echo 1 >$yama; chmod 666 /proc/mcsim/ctl; "
           . as_nobody($crowd) . "; echo 0 >$yama; $report 2>/dev/null; ls /tmp | grep papi >&2; grep -s memctld /proc/*/comm >&2"),
+    broker_killed => step("echo 1 >$yama; " . as_nobody("$recorder sh -c " . quote('touch began; exec sleep 100')
+          . q{ & await 'test -e began'; read -r recorder _ </proc/$!/task/$!/children; read -r broker _ </proc/$recorder/task/$recorder/children; }
+          . 'cat /proc/$broker/comm; kill -KILL $broker $recorder $!; wait') . "; echo 0 >$yama; ls /tmp | grep papi"),
+    stranger => step("PAPI_EVENTS=READS $recorder sh -c " . quote('echo 2 >/proc/sys/kernel/perf_event_paranoid; '
+          . as_nobody('papi_memctl stat true; echo $?') . '; echo 0 >/proc/sys/kernel/perf_event_paranoid')),
+    three_brokers => step("echo 1 >$yama; " . as_nobody("for run in a b c; do $recorder -o \$run sh -c "
+          . quote('touch $$.in; await "test -e done"') . ' & n=$((n + 1)); await "test \$(ls *.in | wc -l) = $n"; done; '
+          . ctl('traffic 1000 0') . '; touch done; wait') . "; echo 0 >$yama; for run in a b c; do $report \$run | tr -d '\\n'; echo; done"),
+    killed_rank => step(join '; ', rank(4, 0, 2) . " $recorder $work " . traffic(1000), rank(4, 1, 2) . " $recorder $work " . quote('kill -KILL $PPID'), $report),
     no_broker => step("cp \$(which papi_memctl) .; echo 1 >$yama; " . as_nobody('./papi_memctl record sh -c ' . traffic(1000))
           . "; echo 0 >$yama; $report"),
     own_events => step("PAPI_EVENTS=ROW_EMPTIES,ROW_CONFLICTS $recorder $work "
@@ -91,11 +100,23 @@ subtest 'the timeline' => sub {
     like report_of('fault')->{nodes}[0]{error}, qr/jumped/, 'and leaves its reason';
 };
 
+subtest 'a rank that is killed in its region' => sub {
+    is_deeply [ @{ report_of('killed_rank')->{regions}[0] }{qw(status read_bytes)} ], [ 'partial', 1000 * $UNIT ], 'makes that a lower bound';
+    like "@{ report_of('killed_rank')->{notes} }", qr/Rank 1 left no regions/, 'and is named';
+};
+
 subtest 'sharing' => sub {
     is_deeply [ @{ report_of('broker')->{regions}[0] }{qw(status threads read_bytes)} ], [ 'counted', 5, 1000 * $UNIT ],
       'ranks that cannot borrow have exact regions';
     is_deeply job_of('broker'), [ 'counted', 1000 * $UNIT ], 'beside the timeline';
     like $guest->{broker}{stderr}, qr/\A.*recording in.*\n\z/, 'their broker is silent, and leaves nothing';
+    is $guest->{broker_killed}{stdout}, "papi_memctld\n", 'not even after SIGKILL';
+    is $guest->{stranger}{stdout},      "1\n",            'it serves no other user';
+
+    my @three = records($guest->{three_brokers}{stdout});
+    is_deeply [ map { [ @{ $_->{job} }{qw(status read_bytes)} ] } @three ], [ ([ 'counted', 1000 * $UNIT ]) x 2, [ 'not counted', undef ] ],
+      'four counters serve two such runs at once' or diag explain $guest->{three_brokers};
+    like $three[2]{nodes}[0]{error}, qr/cannot start counting.*run papi_memctld/, 'and a third says why it has none';
     is_deeply job_of('no_broker'), [ 'counted', 1000 * $UNIT ], 'a broker that cannot start stops nothing';
     like $guest->{no_broker}{stderr}, qr/own papi_memctld did not start/, 'and is reported';
 

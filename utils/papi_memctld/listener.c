@@ -53,6 +53,14 @@ int listener_adopt(int *fd)
                : MEMCTL_FAIL_ERRNO(errno, "cannot use the socket that was passed");
 }
 
+bool listener_is_abstract(int fd)
+{
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    socklen_t size = sizeof(address);
+
+    return getsockname(fd, (struct sockaddr *)&address, &size) != 0 || !address.sun_path[0];
+}
+
 static int new_socket(void)
 {
     return socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);

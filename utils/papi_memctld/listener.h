@@ -11,6 +11,9 @@ bool listener_is_passed(void);
 /* Checks that socket, and gives it. */
 int listener_adopt(int *fd);
 
+/* Returns whether a socket has no file, and so no mode that keeps other users out. */
+bool listener_is_abstract(int fd);
+
 /*
  * Makes a socket for a group.  Without `group` it is for this user alone if `is_private`, and
  * otherwise for the default group if that exists.

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "listener.h"
 #include "quota.h"
 
 #define SILENCE_NS (2 * MEMCTL_SECOND)
@@ -47,6 +48,7 @@ struct server {
     struct quota quota;
     int epoll;
     int listener;
+    bool is_private; /* only the broker's own user is served */
     struct connection *connections;
     uint64_t round;
     uint64_t due; /* nothing ends before this */
@@ -257,8 +259,13 @@ static void admit(struct server *server, int fd)
     socklen_t size = sizeof(draft.peer);
     const uint64_t now = memctl_now();
 
-    if (getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &draft.peer, &size) == 0)
-        draft.account = quota_account(&server->quota, draft.peer.uid, now);
+    if (getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &draft.peer, &size) != 0 ||
+        (server->is_private && draft.peer.uid != geteuid())) {
+        close(fd);
+        free(connection);
+        return;
+    }
+    draft.account = quota_account(&server->quota, draft.peer.uid, now);
     if (!connection || !draft.account ||
         !quota_enter(&server->quota, draft.account, now, &draft.due)) {
         turn_away(&draft, "too many connections");
@@ -334,6 +341,7 @@ int server_run(int listener, int stop_fd, struct service *service, uint64_t rate
 
     server.service = service;
     server.listener = listener;
+    server.is_private = listener_is_abstract(listener);
     server.due = UINT64_MAX;
     server.quota.rate = rate;
     server.quota.max_connections =

@@ -21,7 +21,19 @@ void memctl_locate_broker(const struct memctl_host *host, struct memctl_text *pa
         memctl_text_add(path, "%s" MEMCTL_BROKER_SOCKET, host->root);
 }
 
-/* The socket does not block, so no signal can interrupt this. */
+/* Anybody can take an abstract name that is free, so only the user's own broker is believed. */
+static bool is_own(int fd)
+{
+    struct ucred peer;
+    socklen_t size = sizeof(peer);
+
+    if (getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0)
+        return false;
+    errno = EACCES;
+    return peer.uid == geteuid();
+}
+
+/* The socket does not block, so no signal can interrupt this.  An @ begins an abstract name. */
 int memctl_broker_connect(const char *path, int *fd)
 {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
@@ -30,10 +42,14 @@ int memctl_broker_connect(const char *path, int *fd)
     if (length >= sizeof(address.sun_path))
         return ENAMETOOLONG;
     memcpy(address.sun_path, path, length + 1);
+    if (*path == '@')
+        address.sun_path[0] = '\0';
     *fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     if (*fd < 0)
         return errno;
-    if (connect(*fd, (const struct sockaddr *)&address, sizeof(address)) == 0)
+    if (connect(*fd, (const struct sockaddr *)&address,
+                (socklen_t)(offsetof(struct sockaddr_un, sun_path) + length)) == 0 &&
+        (*path != '@' || is_own(*fd)))
         return 0;
 
     const int error = errno;

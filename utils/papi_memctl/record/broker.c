@@ -18,8 +18,6 @@ enum {
 
 static bool is_wanted;
 static pid_t broker;
-static char folder[] = "/tmp/papi_memctl.XXXXXX";
-static struct sockaddr_un address = {.sun_family = AF_UNIX};
 
 /* PAPI finds memctl's events without their prefix too. */
 static bool user_asks_for_events(void)
@@ -70,17 +68,17 @@ static _Noreturn void become_broker(int listener)
     _exit(EXIT_NO);
 }
 
-/* The socket listens before the broker runs, so nobody has to look again and again. */
-static bool start_broker(void)
+/*
+ * The socket listens before the broker runs, so nobody has to look again and again.  Bound without
+ * a name, it gets a free abstract one, of which not even SIGKILL leaves anything behind.
+ */
+static bool start_broker(struct sockaddr_un *address)
 {
-    if (!mkdtemp(folder))
-        return false;
-    snprintf(address.sun_path, sizeof(address.sun_path), "%s/socket", folder);
-
     const int listener = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
-    const bool listens = listener >= 0 &&
-                         bind(listener, (const struct sockaddr *)&address, sizeof(address)) == 0 &&
-                         listen(listener, SOMAXCONN) == 0;
+    const bool listens =
+        listener >= 0 && bind(listener, (struct sockaddr *)address, sizeof(sa_family_t)) == 0 &&
+        getsockname(listener, (struct sockaddr *)address, &(socklen_t){sizeof(*address)}) == 0 &&
+        listen(listener, SOMAXCONN) == 0;
 
     broker = listens ? fork() : -1;
     if (broker == 0)
@@ -93,11 +91,14 @@ static bool start_broker(void)
 /* Without the broker, the recorder and each rank open counters as they usually would. */
 void open_machine_for_ranks(struct recorder *recorder, struct node_settings *settings)
 {
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+
     if (machine_open_counting(&recorder->core) != EXIT_YES || !is_needed(recorder->core))
         return;
     is_wanted = true;
-    if (!start_broker())
+    if (!start_broker(&address))
         return;
+    address.sun_path[0] = '@';
     memcpy(settings->broker, address.sun_path, sizeof(settings->broker));
     setenv("PAPI_MEMCTL_SOCKET", address.sun_path, 1);
     memctl_close(recorder->core);
@@ -123,9 +124,5 @@ void broker_stop(void)
     } else if (is_wanted) {
         complain("this job's own papi_memctld did not start or has ended early, so ranks may lack "
                  "regions; 'papi_memctld --socket /tmp/trial' shows why");
-    }
-    if (address.sun_path[0]) {
-        unlink(address.sun_path);
-        rmdir(folder);
     }
 }

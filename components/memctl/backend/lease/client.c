@@ -270,7 +270,7 @@ int memctl_client_begin(struct memctl_backend *backend)
     if (client->needs_broker)
         return MEMCTL_OK;
     memctl_locate_broker(&backend->machine->host, &path);
-    return access(path.data, F_OK) == 0 ? MEMCTL_OK : MEMCTL_DECLINED;
+    return *path.data == '@' || access(path.data, F_OK) == 0 ? MEMCTL_OK : MEMCTL_DECLINED;
 }
 
 int memctl_client_examine(struct memctl_backend *backend)
