@@ -14,7 +14,8 @@ from typing import Dict, Iterable
 
 from ._papi import Error
 
-HEAD = '{"event_definitions":%s,"threads":{"0":{"regions":{'
+# The first member tells `papi_memctl report` that it can read the file call by call.
+HEAD = '{"papi_memctl":"python","event_definitions":%s,"threads":{"0":{"regions":{'
 ENDING = b"\n}}}}\n"
 
 

@@ -14,7 +14,7 @@ my $recorder = "$tool record";
 
 # Runs a script in a new folder. `runs` has, for each run, its ranks as "RANK:STATUS" and its parts' headers.
 sub job ($script) {
-    my %env    = map { $_ => undef } grep { /^(?:SLURM|OMPI|MPI|MV2|PMIX?|PALS|JSM|FLUX|PAPI)_/ } keys %ENV;
+    my %env    = map { $_ => undef } grep { /^(?:SLURM|OMPI|MPI|MV2|PMIX?|PALS|JSM|FLUX|PAPI|PBS|LSB|HYDRA|I_MPI)_/ } keys %ENV;
     my $folder = tempdir(CLEANUP => 1);
     my $result = run({ env => { %env, PAPI_MEMCTL_TARGET => 'snbep' }, dir => $folder },
         qw(timeout 100 bash -c), 'PATH=$PATH:' . root('tests/lib') . "; $script");
@@ -53,6 +53,16 @@ subtest 'runs' => sub {
     is_deeply ranks($job), [ '0:0 1:0', '0:1 1:1' ], 'a rank finds its step after the others have ended';
     is_deeply [ map { s/-\w+$//r } sort keys %{ $job->{runs} } ], [qw(slurm-4711.0 slurm-4711.1)], 'by its number';
 
+    # The first job leaves rank 1's place free, and the second has its port an hour later.
+    my $proxied = sub (@ranks) {
+        my $start = join q{}, map { "PMI_RANK=$_ $recorder true; " } @ranks;
+        return "(exec -a hydra_pmi_proxy bash -c '$start:' --control-port host:1); ";
+    };
+    $job = job('export PMI_SIZE=2 MPI_LOCALNRANKS=1 MPI_LOCALRANKID=0; '
+          . $proxied->(0) . 'touch -d "1 hour ago" memctl-runs/*/ranks; ' . $proxied->(1) . $proxied->(0));
+    is_deeply [ map { $job->{runs}{$_}{ranks} } sort keys %{ $job->{runs} } ], [ '0:0', '0:0 1:0' ],
+      q{a later job with the same port fills no gap of an earlier one's};
+
     $job = job("export MPI_LOCALNRANKS=2 PMI_SIZE=2; for n in 0 1; do MPI_LOCALRANKID=\$n PMI_RANK=\$n $recorder true; done");
     is_deeply ranks($job), [qw(0:0 1:0)], 'ranks that cannot tell their job are not taken for one';
 };
@@ -71,6 +81,16 @@ subtest 'the command' => sub {
     like $job->{err}, qr{cannot record in 'file/runs': Not a directory}, 'with a message';
     like job("ln -s /bin/true srun; $recorder ./srun app")->{err}, qr/only the node that it ran on is counted/,
       'a launcher as the command is pointed out';
+
+    my $leaves = sub ($command) {
+        my ($run) = values %{ job("ln -s /bin/true srun; ln -s srun mpiexec; PATH=.:\$PATH; $command")->{runs} };
+        return $run->{headers}[0]{lacks_nodes} ? 1 : 0;
+    };
+    is_deeply [
+        map { $leaves->($_) } "$recorder srun app", "$recorder mpiexec -hosts a,b app",
+        "SLURM_JOB_NUM_NODES=2 $recorder mpiexec app", "$recorder mpiexec -n 4 app", "$recorder true -f"
+      ],
+      [ 1, 1, 1, 0, 0 ], 'and the recording says if it has other nodes';
 };
 
 # A wrapper that is stopped cannot pass a signal on before the command has handled it, which would hide a double.
@@ -89,6 +109,11 @@ subtest 'signals' => sub {
         is job("$script; sleep 0.1; $end")->{out}, "HUP HUP INT INT TERM TERM USR1 USR1 ALRM ALRM XCPU XCPU URG URG WINCH WINCH\n",
           ($wrapper =~ s/\S+ //r) . ': each comes once, whether the group or the wrapper gets it';
     }
+    my $catcher = q{perl -e '$SIG{$ARGV[0]} = sub { exit 9 }; mkdir "ready"; sleep 30'};
+    is job("$recorder $catcher $_ & await 'test -e ready'; kill -$_ \$!; wait \$!")->{status}, 9,
+      "SIG$_ is passed on, though a write of the wrapper's own may raise it too"
+      for qw(PIPE XFSZ);
+
     my $ten = join '; ', map { 'kill -USR1 $!; ' . $seen->($_) . '; sleep 0.05' } 1 .. 10;
     is job("mpiexec.mpich -n 1 $recorder $logger log & $ready; $ten; $end")->{out}, join(q{ }, ('USR1') x 10) . "\n",
       'ten to mpiexec are ten';

@@ -5,7 +5,9 @@
 use v5.36;
 
 use Cli        qw(cli cli_json);
+use File::Path qw(make_path);
 use File::Temp ();
+use Lab        qw(long_subtest);
 use List::Util qw(any sum0);
 use Project    qw(slurp);
 use Runs       qw(part rank_output recorded_ranks save);
@@ -63,6 +65,11 @@ subtest 'which run' => sub {
     save('memctl-runs/b/n1.0.rec', q{});
     utime 1_900_000_000, 1_900_000_000, 'memctl-runs/b';
     is cli('report')->{status}, 1, 'a newest run that is empty is not passed over';
+    unlink 'memctl-runs/b/n1.0.rec';
+    make_path('memctl-runs/b/ranks/0');
+    utime 1_900_000_000, 1_900_000_000, 'memctl-runs/b';
+    my $result = cli('report');
+    like "$result->{status} $result->{out}$result->{err}", qr{\A1 [^\n]*'memctl-runs/b' has no node's file[^\n]*\n\z}, 'nor is one without a part';
 };
 
 subtest 'what is missing is named, and blocks nothing' => sub {
@@ -100,6 +107,11 @@ subtest 'what is missing is named, and blocks nothing' => sub {
 
     save($file, "\xef\xbb\xbf" . $whole =~ s/^e /q 1 2\ne /mr =~ s/\n/\r\n/gr);
     is rows('nodes', 'status read_bytes', 'job')->{n08}, 'counted 1200', 'CRLF, and a letter of a later version';
+};
+
+subtest 'a launcher as the command, with other nodes' => sub {
+    is_deeply rows('nodes', 'status read_bytes', node('outside', { lacks_nodes => \1 }, [0], @STEADY)),
+      { n1 => 'counted 1200', job => 'partial 1200' }, 'makes the job a lower bound';
 };
 
 subtest 'notes' => sub {
@@ -201,9 +213,22 @@ subtest 'what a rank may add to its regions' => sub {
     }
     is rows('regions', 'status total_bytes', $run)->{a}, 'counted 5000', 'TOTAL_BYTES in PAPI_EVENTS';
 
-    my $file = regions('python', [ [ [ a => 0, 1 ] ] ]) . '/ranks/0/papi_hl_output/rank_000000.json';
-    save($file, slurp($file) =~ s/\s*"papi_version":"[^"]*",/q{ } x (17 << 20)/er);
-    is rows('regions', 'status read_bytes', 'python')->{a}, 'counted 1000', "a file as large as the Python module's of 50,000 calls";
+    my $file = regions('twice', [ [ [ a => 0, 1 ], [ a => 2, 3 ] ] ]) . '/ranks/0/papi_hl_output/rank_000000.json';
+    my $text = slurp($file);
+    save($file, $text . recorded_ranks(\&read_by, [ [ a => 4, 5 ] ]));
+    is rows('regions', 'status read_bytes', 'twice')->{a}, 'counted 15000', 'a second program, which PAPI appends';
+
+    my @outcomes = map { save($file, substr $text, 0, $_) && text('twice') =~ /rank_000000.json' is (cut off|refused)/ }
+      map { int $_ * (length($text) - 2) / 40 } 1 .. 40;
+    is_deeply \@outcomes, [ ('cut off') x 40 ], 'a file may be cut off anywhere';
+};
+
+long_subtest 'a region in a loop' => sub {
+    my $run = regions('loop', [ [ [ all => 0, 40 ] ] ]);
+    my @calls = map { [ step => $_ / 12_500, ($_ + 0.5) / 12_500, 7, 0 ] } 0 .. 499_999;
+    my $file  = save("$run/ranks/0/papi_hl_output/rank_000000.json", recorded_ranks(sub ($time) { 1e9 * $time }, [ [ all => 0, 40 ], @calls ]));
+    cmp_ok -s $file, '>', 300e6, 'makes a large file';
+    is rows('regions', 'status calls read_bytes', $run)->{step}, 'counted 500000 20000000000', 'all of which is read';
 };
 
 subtest 'a rank without its regions' => sub {

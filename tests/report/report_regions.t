@@ -111,8 +111,13 @@ subtest 'a total is exact, or a lower bound, or refused' => sub {
     ranks("runs/run-$_/papi_hl_output", \@PLAIN, 100_003 * $_, [$turn]) for 1 .. 3;
     refuses 'a folder of runs', qr/may be of different runs/, 'runs';
     ranks("each/$_/papi_hl_output", \@PLAIN, $_, [$turn]) for 0, 1;
-    refuses 'a folder for each rank', qr/may be of one node.*--mixed/, 'each';
-    is_deeply regions('read_bytes', qw(--mixed each)), { a => [2048] }, 'unless each is a node';
+    is_deeply regions('status read_bytes', 'each'), { a => [ 'partial', 1024 ] }, 'folders may be of one node, so they are not added';
+    ranks("pairs/$_/papi_hl_output", \@PLAIN, 2 * $_, ([$turn]) x 2) for 0, 1;
+    is_deeply regions('status read_bytes', 'pairs'), { a => [ 'partial', 1024 ] }, 'nor are those of several ranks';
+    like cli(qw(report pairs))->{out} =~ s/\n/ /gr, qr/job +1.000 +>=1.02 kB .*If each is a node, give --mixed/, 'and the report says how to';
+    ranks("owners/$_/papi_hl_output", \@ONCE, 2 * $_, [$turn], [ [ [ a => 1, 0, 0, 0 ] ] ]) for 0, 1;
+    is_deeply regions('read_bytes', 'owners'), { a => [2048] }, 'an owner of :once shows that a folder is a node';
+    is_deeply regions('read_bytes', qw(--mixed each)), { a => [2048] }, 'and so does the user';
 
     is_deeply regions('status', save('zen/rank_731905.json', $text =~ s/Xeon/AMD EPYC 7763 64-Core Processor/r)),
       { a => ['estimated'] }, 'counts that may be estimates';
@@ -127,15 +132,17 @@ subtest 'a folder for each node' => sub {
     $earlier->('n1');
     refuses 'a node that the last run left out', qr/may be of different runs, since their nodes/, 'run';
     $earlier->('n2');
-    is_deeply regions('status nodes seconds read_bytes', 'run'),
+    is_deeply regions('status nodes seconds read_bytes', qw(--mixed run)),
       { a => [ 'partial', 2, 4, 10_000 ], b => [ 'partial', 1, 2, 2000 ] }, 'nodes add up, without earlier runs';
+    is_deeply regions('status read_bytes flops', 'run'), { a => [ 'partial', 6000, 8e9 ], b => [ 'partial', 2000, 0 ] },
+      'without --mixed, each region has its largest folder, and the operations of all';
     is_deeply [ map { "$_->{host} $_->{read_bytes}" } @{ cli_json(qw(report run))->{nodes} } ], [ 'n1 5000', 'n2 6000' ],
       'and are named after their folders';
     refuses 'two runs of a node', qr/papi_hl_output-20270101-120000.* different runs/, glob 'run/n1/*';
 
     ranks('run/n3/papi_hl_output', ['PAPI_DP_OPS'], 4, [ [ [ a => 2, 0 ] ] ]);
     $earlier->('n3');
-    is_deeply regions('status nodes counted_nodes read_bytes', 'run')->{a}, [ 'partial', 3, 2, 10_000 ],
+    is_deeply regions('status nodes counted_nodes read_bytes', qw(--mixed run))->{a}, [ 'partial', 3, 2, 10_000 ],
       'a node on which PAPI dropped the events';
     like cli(qw(report run))->{out}, qr/^n3 .* not counted$/m, 'is shown as such';
     utime time - 60, time - 60, glob 'run/n3/papi_hl_output/*';
@@ -192,11 +199,10 @@ subtest 'bad input' => sub {
     refuses 'one socket',       qr/:socket=local', which is not the whole/, save($file, $text =~ s/_BYTES/_BYTES:socket=local/gr);
     refuses 'instant values',   qr/without '=instant'/,                     save($file, $text =~ s/delta/instant/gr);
     refuses 'no time',          qr/\Q$file\E' has a region without/,        save($file, $text =~ s/real_time_nsec/t/r);
-    refuses 'a loop of parents', qr/nested over 64 deep/, save($file, rank_output(\@PLAIN, [ [ a => 1, 1, 1, 1, 1 ], [ b => 1, 1, 1, 1, 1 ] ]));
+    refuses 'a loop of parents', qr/parent is not an earlier call/, save($file, rank_output(\@PLAIN, [ [ a => 1, 1, 1, 1, 1 ], [ b => 1, 1, 1, 1, 1 ] ]));
     refuses 'a chain of 8,000',  qr/\Q$file\E' has regions nested over 64 deep/,
       save($file, rank_output(\@PLAIN, [ map { [ "r$_", 1, 1, 1, 1, $_ - 1 ] } 0 .. 7999 ]));
-    truncate save($file, $text), 257 << 20;
-    refuses 'a huge file', qr/\Q$file\E' has over 256 MiB/, $file;
+    refuses 'a damaged call', qr/\Q$file\E' is not valid JSON in line 24/, save($file, $text =~ s/"real_time_nsec":/t:/r);
     save('six/rank_0000', qq({\n"cpu in mhz":"2400",\n"threads":[{"id":"0","regions":[{"a":{"region_count":"1"}}]}]\n}\n));
     refuses 'PAPI 6', qr{'six/rank_0000' is from PAPI 6}, 'six';
     refuses 'another machine',  qr/different machine.*EPYC, not Xeon/, 'plain', save('bad/rank_000002.json', $text =~ s/Xeon/EPYC/r);

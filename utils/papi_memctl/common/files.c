@@ -44,6 +44,17 @@ char *expand_path(const char *pattern, const char *job)
     return must(path);
 }
 
+bool make_folders_above(char *path, mode_t mode)
+{
+    bool is_made = true;
+
+    for (char *slash = path; is_made && (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = '\0';
+        is_made = access(path, F_OK) == 0 || mkdir(path, mode) == 0 || errno == EEXIST;
+    }
+    return is_made;
+}
+
 int open_for_later(const char *path)
 {
     return open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);

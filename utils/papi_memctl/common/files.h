@@ -17,6 +17,9 @@ const char *host_name(void);
  */
 char *expand_path(const char *pattern, const char *job);
 
+/* Makes the folders that lead to a path.  It returns false, with errno, if it cannot. */
+bool make_folders_above(char *path, mode_t mode);
+
 /* Opens or creates a file for writing, and keeps what it holds.  Returns a descriptor or -1. */
 int open_for_later(const char *path);
 

@@ -4,17 +4,16 @@
 #include <errno.h>
 #include <string.h>
 
-/* The commas and brackets of an array, and the bytes of a byte-order mark. */
-#define BETWEEN_OBJECTS " \t\r\n[,]\xef\xbb\xbf"
+/* These include the commas and brackets of an array. */
+#define BETWEEN_OBJECTS " \t\r\n[,]" BYTE_ORDER_MARK
 
 enum {
-    USUAL_MAX_MIB = 16
+    MAX_OBJECT_MIB = 16
 };
 
 struct input {
     const char *path;
     FILE *file;
-    size_t max_mib;
     size_t n_bytes; /* since the last object */
     size_t line;
     bool is_binary;
@@ -22,7 +21,7 @@ struct input {
 
 static bool is_too_long(const struct input *input)
 {
-    return input->n_bytes > input->max_mib << 20;
+    return input->n_bytes > MAX_OBJECT_MIB << 20;
 }
 
 /* A node that crashes can leave zeros at the end of a file, in place of its last writes. */
@@ -72,8 +71,8 @@ static int check_end(const struct input *input)
                     "compressed, or convert it, as with 'iconv -f UTF-16 -t UTF-8'",
                     input->path, input->line);
     if (is_too_long(input))
-        return FAIL(EXIT_BAD_INPUT, "'%s' has an object of over %zu MiB, the limit, at line %zu",
-                    input->path, input->max_mib, input->line);
+        return FAIL(EXIT_BAD_INPUT, "'%s' has an object of over %d MiB, the limit, at line %zu",
+                    input->path, MAX_OBJECT_MIB, input->line);
     return EXIT_YES;
 }
 
@@ -116,13 +115,12 @@ static int read_object(struct input *input, const struct json_reader *reader)
                 first_line + (size_t)error.line - 1, error.text);
 }
 
-int json_stream_read(FILE *file, const char *path, const struct json_reader *reader)
+static int read_stream(FILE *file, const char *path, const struct json_reader *reader)
 {
     struct input input = {.path = path, .file = file, .line = 1};
     int status = EXIT_YES;
     bool is_empty = true;
 
-    input.max_mib = reader->max_mib > 0 ? reader->max_mib : USUAL_MAX_MIB;
     for (int first = 0; status == EXIT_YES && (first = find_object(&input)) != EOF;
          is_empty = false)
         status = first == '{' ? read_object(&input, reader) : refuse_text(&input);
@@ -138,7 +136,7 @@ int json_file_read(const char *path, const struct json_reader *reader)
     if (!file)
         return FAIL(EXIT_BAD_INPUT, "cannot read '%s': %s", path, strerror(errno));
 
-    const int status = json_stream_read(file, path, reader);
+    const int status = read_stream(file, path, reader);
 
     if (file != stdin)
         fclose(file);

@@ -5,12 +5,12 @@
 
 #include "common/json.h"
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 struct json_reader {
     /* Takes the next object.  It complains of a failure, and returns an exit status. */
     int (*take)(void *context, const json_t *object);
     void *context;
-
-    size_t max_mib;   /* of one object; 0 for the usual limit */
     bool *is_cut_off; /* if given, a file that is empty or ends early sets it, and is no failure */
 };
 
@@ -19,8 +19,5 @@ struct json_reader {
  * have any layout, and may be wrapped in an array.  It complains, and returns an exit status.
  */
 int json_file_read(const char *path, const struct json_reader *reader);
-
-/* Does the same for a file that is open. */
-int json_stream_read(FILE *file, const char *path, const struct json_reader *reader);
 
 #endif

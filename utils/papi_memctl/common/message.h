@@ -14,6 +14,7 @@ enum {
     EXIT_YES = 0,
     EXIT_NO = 1, /* does not fit, check failed, cannot count here */
     EXIT_BAD_INPUT = 2,
+    EXIT_KILLED = 128, /* plus the signal's number, as a shell gives it */
 };
 
 enum {

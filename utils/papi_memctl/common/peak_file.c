@@ -249,11 +249,6 @@ char *peak_remember(const json_t *results, const struct memctl *core)
             "the peak is not remembered, since neither XDG_CACHE_HOME nor HOME names a folder");
         return NULL;
     }
-    /* If a folder cannot be made, saving fails and says so. */
-    for (char *slash = path.data; (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        mkdir(path.data, 0700);
-        *slash = '/';
-    }
+    make_folders_above(path.data, 0700); /* if that fails, so does saving, and says why */
     return peak_save(results, path.data) == EXIT_YES ? must(strdup(path.data)) : NULL;
 }

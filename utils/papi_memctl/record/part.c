@@ -6,11 +6,11 @@
 #include <string.h>
 
 #include "common/files.h"
+#include "common/recording.h"
 #include "record/broker.h"
 #include "record/functions.h"
 
 enum {
-    VERSION = 1,
     MOST_COMMAND_BYTES = 4096,
 
     /* From here on the usual interval is a second, which keeps a day under 50 MB. */
@@ -23,7 +23,7 @@ static struct functions *functions;
 
 char *rank_folder(const char *folder, int rank)
 {
-    return format_text("%s/ranks/%d", folder, rank);
+    return format_text("%s/" RANKS_FOLDER "/%d", folder, rank);
 }
 
 static long long nanoseconds(double seconds)
@@ -46,9 +46,10 @@ static int open_part(struct recorder *recorder)
     for (char *slash = host; (slash = strchr(slash, '/'));)
         *slash = '_';
 
-    const int status = output_open(
-        &recorder->output, format_text("%s/%s.%d.rec", run_folder, host, this_launch()->rank),
-        recorder->child);
+    const int status =
+        output_open(&recorder->output,
+                    format_text("%s/%s.%d" PART_SUFFIX, run_folder, host, this_launch()->rank),
+                    recorder->child);
 
     free(host);
     return status;
@@ -93,6 +94,7 @@ static void put_run(json_t *header, const struct recorder *recorder)
     put(header, "job_nodes", known(launch->job_nodes));
     put(header, "node_ranks", known(launch->node_ranks));
     put_text(header, "node_list", launch->node_list);
+    put(header, "lacks_nodes", json_boolean(launcher_leaves_node(recorder->options->arguments)));
 }
 
 /* A peak that cannot be used is no reason to record nothing. */
@@ -147,7 +149,7 @@ static void put_counters(json_t *header, const struct recorder *recorder)
 
 static void print_header(struct recorder *recorder)
 {
-    json_t *header = json_pack("{s:i}", "memctl_recording", VERSION);
+    json_t *header = json_pack("{s:i}", "memctl_recording", RECORDING_VERSION);
     json_t *machine = machine_host_report(recorder->core);
 
     put_run(header, recorder);

@@ -1,14 +1,18 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* papi_memctl record in one rank: it finds the run's folder, and sets PAPI up to write there. */
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/files.h"
+#include "common/recording.h"
 #include "record/broker.h"
 #include "record/part.h"
 
 #define USUAL_INTERVAL_SECONDS 0.1
+#define SLOWEST_LAUNCH_SECONDS 300.0
 
 enum {
     LONGEST_INTERVAL_MS = 1000 /* and so the most that a kill can lose */
@@ -18,15 +22,33 @@ static char *own_folder;
 
 /* ---- The run's folder ---- */
 
-static bool make_folders(char *path)
+/*
+ * A later mpiexec can have the same port, but starts its proxies long after the earlier one's last
+ * rank has come.  Both dates are the file server's, whose clock need not be this node's.
+ */
+static bool is_of_earlier_job(const char *parent, const char *folder)
 {
-    bool is_made = true;
+    char *path = format_text("%s/" RANKS_FOLDER, folder);
+    struct stat ranks, now;
+    const bool is_earlier =
+        this_launch()->proxy && stat(path, &ranks) == 0 &&
+        utimensat(AT_FDCWD, parent, NULL, 0) == 0 && stat(parent, &now) == 0 &&
+        difftime(now.st_mtime, ranks.st_mtime) > proxy_age() + SLOWEST_LAUNCH_SECONDS;
 
-    for (char *slash = path; is_made && (slash = strchr(slash + 1, '/')); *slash = '/') {
-        *slash = '\0';
-        is_made = access(path, F_OK) == 0 || mkdir(path, 0777) == 0 || errno == EEXIST;
-    }
-    return is_made;
+    free(path);
+    return is_earlier;
+}
+
+/* Returns 0 or an errno, which is EEXIST if the run has no place for this rank. */
+static int claim_place(const char *parent, const char *folder)
+{
+    char *own = rank_folder(folder, this_launch()->rank);
+    int error = EEXIST;
+
+    if (!is_of_earlier_job(parent, folder))
+        error = make_folders_above(own, 0777) && mkdir(own, 0777) == 0 ? 0 : errno;
+    free(own);
+    return error;
 }
 
 /*
@@ -39,10 +61,8 @@ static char *claim_rank(const char *parent, const char *name)
     for (int n = 1;; n++) {
         char *folder =
             n > 1 ? format_text("%s/%s-%d", parent, name, n) : format_text("%s/%s", parent, name);
-        char *own = rank_folder(folder, this_launch()->rank);
-        const int error = make_folders(own) && mkdir(own, 0777) == 0 ? 0 : errno;
+        const int error = claim_place(parent, folder);
 
-        free(own);
         if (error == 0)
             return folder;
         free(folder);
@@ -115,7 +135,7 @@ static int run_record(const struct options *given_options)
     if (child_take_over_signals() != EXIT_YES)
         return EXIT_NO;
 
-    char *folder = find_run(options.output ? options.output : "memctl-runs");
+    char *folder = find_run(options.output ? options.output : DEFAULT_RUNS);
     const struct node_plan plan = {&recorder, folder ? hash_text(1, folder) | 1 : 0,
                                    .set_up = open_machine_for_ranks, .tear_down = broker_stop,
                                    .apply = ask_for_regions};
@@ -136,7 +156,7 @@ static int run_record(const struct options *given_options)
 }
 
 static const struct option_row record_options[] = {
-    {"output", 'o', "DIR", "make the run's folder inside DIR (default: memctl-runs)",
+    {"output", 'o', "DIR", "make the run's folder inside DIR (default: " DEFAULT_RUNS ")",
      .text = &given.output},
     {"interval", 'I', "MS",
      "read the counters every MS milliseconds (default: 100, and 1000 in the rest of a long run)",

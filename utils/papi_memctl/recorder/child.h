@@ -6,9 +6,7 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-enum {
-    EXIT_KILLED = 128 /* plus the signal's number, as a shell gives it */
-};
+#include "common/message.h"
 
 /* Zeroed, it stands for no command. */
 struct child {

@@ -2,7 +2,9 @@
 #include "recorder/launcher.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/sysfs.h"
@@ -10,6 +12,7 @@
 enum {
     MOST_CHOICES = 4,
     MOST_ANCESTORS = 64,
+    START_TIME_FIELD = 22, /* of /proc/PID/stat */
 };
 
 /*
@@ -188,6 +191,22 @@ static long find_hydra_proxy(uint64_t *hash)
     return 0;
 }
 
+double proxy_age(void)
+{
+    char text[4096];
+    struct timespec now;
+
+    read_proc(this_launch()->proxy, "stat", text, sizeof(text));
+
+    const char *field = strrchr(text, ')');
+
+    for (int i = 2; i < START_TIME_FIELD && field; i++)
+        field = strchr(field + 1, ' ');
+    clock_gettime(CLOCK_BOOTTIME, &now);
+    return field ? (double)now.tv_sec - strtod(field, NULL) / (double)sysconf(_SC_CLK_TCK)
+                 : INFINITY;
+}
+
 /* ---- The launch ---- */
 
 static const struct launcher *find_launcher(void)
@@ -266,25 +285,50 @@ const char *boot_id(void)
 
 /* ---- A launcher as the command ---- */
 
-static bool is_among(const char *command, const char *const *names)
+static bool is_among(const char *word, const char *ending, const char *const *names)
 {
-    const char *name = command ? basename(command) : "";
-    const size_t length = strcspn(name, "."); /* as in mpiexec.hydra */
+    const size_t length = strcspn(word, ending);
 
-    while (*names && (strlen(*names) != length || strncmp(*names, name, length) != 0))
+    while (*names && (strlen(*names) != length || strncmp(*names, word, length) != 0))
         names++;
     return *names != NULL;
 }
 
+/* A name may have a suffix, as in mpiexec.hydra. */
+static bool is_called(const char *command, const char *const *names)
+{
+    return command && is_among(basename(command), ".", names);
+}
+
 bool launcher_delegates(const char *command)
 {
-    return is_among(command, (const char *const[]){"srun", "aprun", "jsrun", "flux", NULL});
+    return is_called(command, (const char *const[]){"srun", "aprun", "jsrun", "flux", NULL});
+}
+
+static bool is_mpiexec(const char *command)
+{
+    return is_called(command, (const char *const[]){"mpiexec", "mpirun", "orterun", NULL});
+}
+
+/* mpiexec stays on its node, unless its options or a scheduler give it hosts. */
+bool launcher_leaves_node(char *const *command)
+{
+    static const char *const options[] = {"H", "host",        "hosts", "hostfile",
+                                          "f", "machinefile", NULL};
+    static const char *const lists[] = {"PBS_NODEFILE", "LSB_MCPU_HOSTS", "PE_HOSTFILE",
+                                        "HYDRA_HOST_FILE", "I_MPI_HYDRA_HOST_FILE"};
+    bool has_hosts = number_of("SLURM_JOB_NUM_NODES", 1) > 1;
+
+    for (size_t i = 0; i < MEMCTL_COUNT(lists); i++)
+        has_hosts |= *text_of(lists[i]) != '\0';
+    for (char *const *word = command; *word; word++)
+        has_hosts |= **word == '-' && is_among(*word + strspn(*word, "-"), "=", options);
+    return launcher_delegates(command[0]) || (is_mpiexec(command[0]) && has_hosts);
 }
 
 const char *launcher_note(const char *command)
 {
-    return launcher_delegates(command) ||
-                   is_among(command, (const char *const[]){"mpiexec", "mpirun", "orterun", NULL})
+    return launcher_delegates(command) || is_mpiexec(command)
                ? "The command is a launcher, and only the node that it ran on is counted. To count "
                  "every node, put the launcher first, as in 'srun papi_memctl record -- ./app'."
                : NULL;

@@ -25,6 +25,9 @@ struct launch {
 /* Reads the launcher's variables, once. */
 const struct launch *this_launch(void);
 
+/* Returns the seconds since that launch's proxy started, or INFINITY if that is unknown. */
+double proxy_age(void);
+
 /* Returns what tells this node's running kernel from all others, or "". */
 const char *boot_id(void);
 
@@ -33,6 +36,9 @@ const char *launcher_note(const char *command);
 
 /* Returns whether the command has its work done by processes that are not its descendants. */
 bool launcher_delegates(const char *command);
+
+/* Returns whether the command is a launcher that has other nodes to start ranks on. */
+bool launcher_leaves_node(char *const *command);
 
 /* Returns a hash with the text mixed into it. */
 uint64_t hash_text(uint64_t hash, const char *text);

@@ -5,9 +5,8 @@
 
 #include "common/columns.h"
 #include "common/names.h"
+#include "common/recording.h"
 #include "common/series.h"
-
-#define DEFAULT_RUNS "memctl-runs"
 
 struct model_options {
     const char *peak;  /* as --peak takes it; NULL for the variable, or else the recording's */

@@ -45,17 +45,22 @@ void find_files(const char *folder, const char *pattern, glob_t *found)
 
 /* ---- Recordings ---- */
 
+/* Until a recorder has begun its part, a run holds only the folder of its ranks. */
 bool is_recording(const char *path)
 {
     DIR *folder = opendir(path);
-    const struct dirent *entry = NULL;
+    bool has_part = false, has_ranks = false, has_others = false;
 
-    while (folder && (entry = readdir(folder)) &&
-           fnmatch(PART_PATTERN, entry->d_name, FNM_PERIOD) != 0)
-        continue;
+    for (const struct dirent *entry = NULL; folder && !has_part && (entry = readdir(folder));) {
+        const bool is_ranks = strcmp(entry->d_name, RANKS_FOLDER) == 0;
+
+        has_part = fnmatch(PART_PATTERN, entry->d_name, FNM_PERIOD) == 0;
+        has_ranks |= is_ranks;
+        has_others |= !is_ranks && entry->d_name[0] != '.';
+    }
     if (folder)
         closedir(folder);
-    return entry != NULL;
+    return has_part || (has_ranks && !has_others);
 }
 
 struct dated_run {

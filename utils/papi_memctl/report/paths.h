@@ -6,7 +6,9 @@
 #include <glob.h>
 #include <stdbool.h>
 
-#define PART_PATTERN "*.rec"
+#include "common/recording.h"
+
+#define PART_PATTERN "*" PART_SUFFIX
 
 /* PAPI keeps an earlier run's folder beside the new one, with the date after its name. */
 #define EARLIER_RUN_PATTERN "papi_hl_output-[0-9]*-[0-9]*"

@@ -1,124 +1,12 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "report/rank_file.h"
 
-#include <errno.h>
 #include <math.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #define DEFAULT_FLOPS "PAPI_DP_OPS"
-#define BLANKS " \t\r\n"
-#define NAME_KEY "\"name\":\""
-
-enum {
-    MAX_NESTING = 64, /* PAPI itself stops at 10 */
-};
-
-/* ---- Names, which PAPI does not escape ---- */
-
-/* Returns whether a text goes on with a new line, and there with `key`. */
-static bool starts_line(const char *text, const char *key)
-{
-    const size_t n_blanks = strspn(text, BLANKS);
-
-    return memchr(text, '\n', n_blanks) && strncmp(text + n_blanks, key, strlen(key)) == 0;
-}
-
-/* A tool that writes the file again lays it out otherwise, and escapes the names. */
-static bool is_from_papi(FILE *file)
-{
-    char start[64] = "";
-
-    fread(start, 1, sizeof(start) - 1, file);
-    rewind(file);
-
-    const char *brace = strchr(start, '{');
-
-    return brace && starts_line(brace + 1, "\"papi_version\":\"");
-}
-
-static const char *end_of_name(const char *name)
-{
-    const char *end = name;
-
-    while ((end = strstr(end, "\",")) && !starts_line(end + 2, "\"parent_region_id\":\""))
-        end++;
-    return end;
-}
-
-static void escape_names(const char *text, size_t size, FILE *out)
-{
-    const char *rest = text;
-
-    for (const char *key = NULL, *end = NULL;
-         (key = strstr(rest, NAME_KEY)) && (end = end_of_name(key + strlen(NAME_KEY)));
-         rest = end + 1) {
-        const char *name = key + strlen(NAME_KEY);
-        char *raw = must(strndup(name, (size_t)(end - name)));
-        json_t *value = text_value(raw);
-
-        fwrite(rest, 1, (size_t)(name - 1 - rest), out);
-        json_dumpf(value, out, JSON_ENCODE_ANY);
-        json_decref(value);
-        free(raw);
-    }
-    fwrite(rest, 1, size - (size_t)(rest - text), out);
-}
-
-static int read_escaped(FILE *file, size_t size, const char *path, struct json_reader reader)
-{
-    if (size > (size_t)MAX_RANK_FILE_MIB << 20)
-        return FAIL(EXIT_BAD_INPUT, "'%s' has over %d MiB, the limit; mark fewer calls as regions",
-                    path, MAX_RANK_FILE_MIB);
-
-    char *text = allocate(size + 1);
-    char *escaped = NULL;
-    size_t length = 0;
-    FILE *stream = must(open_memstream(&escaped, &length));
-
-    escape_names(text, fread(text, 1, size, file), stream);
-    free(text);
-    if (ferror(stream) | fclose(stream))
-        must(NULL);
-    stream = must(fmemopen(escaped, length, "r"));
-    reader.max_mib = MAX_RANK_FILE_MIB;
-
-    const int status = ferror(file)
-                           ? FAIL(EXIT_BAD_INPUT, "cannot read '%s': %s", path, strerror(errno))
-                           : json_stream_read(stream, path, &reader);
-
-    fclose(stream);
-    free(escaped);
-    return status;
-}
-
-int read_objects(const char *path, const struct json_reader *reader)
-{
-    struct stat about;
-    FILE *file = stat(path, &about) == 0 && S_ISREG(about.st_mode) ? fopen(path, "re") : NULL;
-
-    if (!file)
-        return json_file_read(path, reader);
-
-    const int status = is_from_papi(file) ? read_escaped(file, (size_t)about.st_size, path, *reader)
-                                          : json_stream_read(file, path, reader);
-
-    fclose(file);
-    return status;
-}
 
 /* ---- Events ---- */
-
-/* The events of a file that a report uses, or NULL.  The names point into the file's object. */
-struct events {
-    const char *rise[N_AXES];
-    const char *end[N_AXES];
-    const char *origin;
-    const char *flops;
-    const char *unfit; /* bytes that are of no use */
-    bool has_bytes;
-    bool is_once;
-};
 
 bool rank_file_recognise(const json_t *object)
 {
@@ -220,145 +108,86 @@ static void read_stamps(const struct events *events, const json_t *entry, struct
     }
 }
 
-static int read_nesting(const char *file, const json_t *calls, const json_t *entry,
-                        struct call *call)
+/* Calls come in the order in which they began, so those around this one are still open. */
+static int read_nesting(struct rank_file *file, int64_t id, const json_t *entry, struct call *call)
 {
-    for (int depth = 1; (entry = json_object_get(calls, text_at(entry, "parent_region_id")));
-         depth++) {
-        if (depth == MAX_NESTING)
-            return FAIL(EXIT_BAD_INPUT, "'%s' has regions nested over %d deep, the limit", file,
-                        MAX_NESTING);
-        call->is_outermost = false;
-        call->is_recursive |= strcmp(text_at(entry, "name"), call->region) == 0;
-    }
+    const int64_t parent = count_of(entry, "parent_region_id");
+
+    if (parent >= id)
+        return FAIL(EXIT_BAD_INPUT, "'%s' has a region whose parent is not an earlier call",
+                    file->path);
+    while (file->n_open > 0 && file->open[file->n_open - 1].id != parent)
+        file->n_open--;
+    if (file->n_open == MAX_NESTING)
+        return FAIL(EXIT_BAD_INPUT, "'%s' has regions nested over %d deep, the limit", file->path,
+                    MAX_NESTING);
+    call->is_outermost = file->n_open == 0;
+    for (size_t i = 0; i < file->n_open; i++)
+        call->is_recursive |= file->open[i].region == call->region;
+    file->open[file->n_open++] = (struct open_call){id, call->region};
     return EXIT_YES;
 }
 
-/* A call is never split: one that lies across an end of the window makes its region partial. */
-static void add_recorded_call(struct rank_reader *reader, struct call *call)
+/* Returns the file's one copy of a name. */
+static const char *keep_name(struct rank_file *file, json_t *name)
 {
-    const struct span *life = &reader->life, *window = &reader->window;
-    const struct span time =
-        call->is_stamped
-            ? (struct span){call->end[AXIS_TIME] - call->rise[AXIS_TIME], call->end[AXIS_TIME]}
-            : *life;
-
-    if (time.from < life->from || time.to > life->to) {
-        reader->has_stranger = call->is_missed = true;
-    } else if (time.to <= window->from || time.from >= window->to) {
-        return;
-    } else if (time.from < window->from || time.to > window->to) {
-        reader->has_cut_call = call->is_missed = true;
-        call->flops = NAN;
-    }
-    regions_add_call(&reader->regions, call);
+    if (!json_object_get(file->names, json_string_value(name)))
+        json_object_set(file->names, json_string_value(name), name);
+    return text_at(file->names, json_string_value(name));
 }
 
-static int compare_keys(const void *a, const void *b)
+int rank_file_add_call(struct rank_file *file, const char *key, const json_t *entry)
 {
-    return strverscmp(*(const char *const *)a, *(const char *const *)b);
-}
-
-/* Returns an object's values as a new array, by their numbers, which a tool may have sorted as
- * text. */
-static json_t *in_order(json_t *object)
-{
-    const char **keys = allocate(json_object_size(object) * sizeof(*keys));
-    json_t *values = json_array();
-    size_t n = 0;
-
-    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at))
-        keys[n++] = json_object_iter_key(at);
-    qsort((void *)keys, n, sizeof(*keys), compare_keys);
-    for (size_t i = 0; i < n; i++)
-        json_array_append(values, json_object_get(object, keys[i]));
-    free((void *)keys);
-    return values;
-}
-
-/* A thread that does not own the :once events reads 0 throughout, which no node's DRAM does. */
-static bool has_seen_bytes(const struct events *events, const json_t *entries)
-{
-    const json_t *entry = NULL;
-
-    FOR_EACH (entry, entries)
-        for (size_t i = 0; i < N_DIRECTIONS; i++)
-            if (count_of(entry, events->rise[i]) > 0)
-                return true;
-    return false;
-}
-
-static int take_call(struct rank_reader *reader, const char *file, const struct events *events,
-                     const json_t *calls, const json_t *entry, struct call call)
-{
+    const struct events *events = &file->events;
     const int64_t flops = count_of(entry, events->flops);
+    json_t *name = json_object_get(entry, "name");
+    struct call call = {.thread = file->n_threads,
+                        .flops = flops == UNKNOWN ? NAN : (long double)flops,
+                        .rise[AXIS_TIME] = count_of(entry, "real_time_nsec")};
 
-    call.region = json_string_value(json_object_get(entry, "name"));
-    call.flops = flops == UNKNOWN ? NAN : (long double)flops;
-    call.rise[AXIS_TIME] = count_of(entry, "real_time_nsec");
-    if (!call.region || call.rise[AXIS_TIME] == UNKNOWN)
+    if (!json_is_string(name) || call.rise[AXIS_TIME] == UNKNOWN)
         return FAIL(
             EXIT_BAD_INPUT,
             "'%s' has a region without a name or a time, unlike the files of PAPI 7.0 to 7.2",
-            file);
+            file->path);
+    call.region = keep_name(file, name);
     for (size_t i = 0; i < N_DIRECTIONS; i++) {
         call.rise[i] = count_of(entry, events->rise[i]);
         call.is_missed |= events->rise[i] && call.rise[i] == UNKNOWN;
     }
-    if (read_nesting(file, calls, entry, &call) != EXIT_YES)
+    if (read_nesting(file, strtoll(key, NULL, 10), entry, &call) != EXIT_YES)
         return EXIT_BAD_INPUT;
-    if (reader->is_recorded) {
+    if (file->is_recorded)
         read_stamps(events, entry, &call);
-        add_recorded_call(reader, &call);
-    } else {
-        regions_add_call(&reader->regions, &call);
-    }
+    file->calls = grow(file->calls, file->n_calls, sizeof(call));
+    file->calls[file->n_calls++] = call;
     return EXIT_YES;
 }
 
-/* A process's threads own :once events one after the other, so they have one origin. */
-static int take_thread(struct rank_reader *reader, const char *file, const struct events *events,
-                       json_t *calls, bool *has_owner)
-{
-    json_t *entries = in_order(calls);
-    const bool is_owner = events->is_once && has_seen_bytes(events, entries);
-    const struct call call = {
-        .thread = ++reader->n_threads,
-        .origin = events->is_once ? -(int64_t)reader->n_files : (int64_t)reader->n_threads,
-        .is_outermost = true,
-        .is_missed = !events->has_bytes || (events->is_once && !is_owner),
-    };
-    int status = EXIT_YES;
+/* ---- The file ---- */
 
-    for (size_t i = 0; i < json_array_size(entries) && status == EXIT_YES; i++)
-        status = take_call(reader, file, events, calls, json_array_get(entries, i), call);
-    json_decref(entries);
-    *has_owner |= is_owner;
-    return status;
+int rank_file_begin(struct rank_file *file, json_t *head)
+{
+    file->head = json_incref(head);
+    file->names = json_object();
+    file->events = events_of(head, file->flops ? file->flops : DEFAULT_FLOPS);
+    if (!file->events.unfit || file->events.has_bytes)
+        return EXIT_YES;
+    return FAIL(EXIT_BAD_INPUT,
+                "'%s' has '%s', which is not the whole node's traffic in a region; count it "
+                "without '=instant', and with no qualifier but ':once'",
+                file->path, file->events.unfit);
 }
 
-int rank_file_take(struct rank_reader *reader, const char *file, const json_t *object)
+void rank_file_add_thread(struct rank_file *file)
 {
-    const struct events events = events_of(object, reader->flops ? reader->flops : DEFAULT_FLOPS);
+    file->n_threads++;
+    file->n_open = 0;
+}
 
-    if (events.unfit && !events.has_bytes)
-        return FAIL(EXIT_BAD_INPUT,
-                    "'%s' has '%s', which is not the whole node's traffic in a region; count it "
-                    "without '=instant', and with no qualifier but ':once'",
-                    file, events.unfit);
-    reader->n_files++;
-    reader->n_with_bytes += events.has_bytes;
-    reader->n_with_once += events.is_once;
-    reader->has_flops |= events.flops != NULL;
-
-    json_t *threads = in_order(json_object_get(object, "threads"));
-    bool has_owner = false;
-    int status = EXIT_YES;
-
-    for (size_t i = 0; i < json_array_size(threads) && status == EXIT_YES; i++)
-        status = take_thread(reader, file, &events,
-                             json_object_get(json_array_get(threads, i), "regions"), &has_owner);
-    json_decref(threads);
-    reader->n_owners += has_owner;
-    return status;
+void rank_file_free(struct rank_file *file)
+{
+    json_decref(file->head);
+    json_decref(file->names);
+    free(file->calls);
 }

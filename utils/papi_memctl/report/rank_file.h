@@ -1,41 +1,53 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* Reads the file that PAPI's high-level API writes for one process.  PAPI 7.0 to 7.2 write alike.
- */
+/* The calls in the file that PAPI's high-level API writes for one process, in PAPI 7.0 to 7.2. */
 #ifndef REPORT_RANK_FILE_H
 #define REPORT_RANK_FILE_H
 
-#include "common/json_file.h"
 #include "report/regions.h"
 
 enum {
-    MAX_RANK_FILE_MIB = 256,
+    MAX_NESTING = 64 /* PAPI itself stops at 10 */
 };
 
-/* Takes the files of one node.  The caller sets the first members, and zeroes the rest. */
-struct rank_reader {
-    const char *flops;  /* the event that the user named, or NULL */
-    bool is_recorded;   /* the stamps of `record` are used, and these two ranges of their clock: */
-    struct span life;   /* of the node's recording */
-    struct span window; /* what is reported */
+/* The events of a file that a report uses, or NULL.  The names point into the file's head. */
+struct events {
+    const char *rise[N_AXES];
+    const char *end[N_AXES];
+    const char *origin;
+    const char *flops;
+    const char *unfit; /* bytes that are of no use */
+    bool has_bytes;
+    bool is_once;
+};
 
-    struct regions regions;
+/* The caller sets the first three members, and zeroes the rest. */
+struct rank_file {
+    const char *path;
+    const char *flops; /* the event that the user named, or NULL */
+    bool is_recorded;  /* the stamps of `record` are used */
+
+    json_t *head; /* the file's object, which may lack the threads' contents */
+    struct events events;
+    struct call *calls; /* their threads count from 1 */
+    size_t n_calls;
     size_t n_threads;
-    size_t n_files;
-    size_t n_with_bytes; /* of those files */
-    size_t n_with_once;
-    size_t n_owners; /* in which a thread counted :once events */
-    bool has_flops;
-    bool has_stranger; /* a call lay outside the node's life */
-    bool has_cut_call; /* or across an end of the window */
-};
 
-/* Does what json_file_read does, and escapes the names of regions in PAPI's own files. */
-int read_objects(const char *path, const struct json_reader *reader);
+    json_t *names; /* of the regions, each by itself */
+    struct open_call {
+        int64_t id;
+        const char *region;
+    } open[MAX_NESTING]; /* the last call, and those around it */
+    size_t n_open;
+};
 
 /* Returns whether an object is the high-level API's. */
 bool rank_file_recognise(const json_t *object);
 
-/* Adds an object's calls to the regions.  It complains of a failure, and returns an exit status. */
-int rank_file_take(struct rank_reader *reader, const char *file, const json_t *object);
+/* These fill a file, in order.  Those that return int complain, and give an exit status. */
+int rank_file_begin(struct rank_file *file, json_t *head);
+void rank_file_add_thread(struct rank_file *file);
+int rank_file_add_call(struct rank_file *file, const char *key, const json_t *entry);
+
+void rank_file_free(struct rank_file *file);
 
 #endif

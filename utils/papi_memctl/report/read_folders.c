@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /*
- * Reads loose folders of PAPI's high-level API.  Their files name no host, job or time of day, so a
- * folder stands for a node, and only the files' numbers and dates show that they are one job.
+ * Reads loose folders of PAPI's high-level API.  Their files name no host, job or time of day, so
+ * only their numbers and dates show that they are one job, and little that they are several nodes.
  */
 #include <errno.h>
 #include <libgen.h>
@@ -45,9 +45,7 @@ static struct folder *folder_at(struct folder_reader *reader, const char *path, 
     if (!position) {
         put(reader->index, json_string_value(key), json_integer((json_int_t)at));
         reader->all = grow(reader->all, at, sizeof(*reader->all));
-        reader->all[at] = (struct folder){.path = must(strdup(path)),
-                                          .node = must(strdup(own)),
-                                          .ranks = {.flops = reader->run->options->flops}};
+        reader->all[at] = (struct folder){.path = must(strdup(path)), .node = must(strdup(own))};
     }
     json_decref(key);
     return &reader->all[at];
@@ -101,21 +99,22 @@ static int check_machine(struct folder_reader *reader, const char *file, const c
                 reader->first_file, cpu, reader->first_cpu);
 }
 
-int folders_take(struct folder_reader *reader, const char *file, const json_t *object)
+int folders_take(struct folder_reader *reader, const char *file, const struct rank_file *rank)
 {
     struct folder *folder = folder_of(reader, file);
 
     if (!folder || take_number(reader, file) != EXIT_YES)
         return EXIT_BAD_INPUT;
     reader->n_files++;
-    if (!object) {
+    if (!rank) {
         note(reader->run, "#cut off", "'%s' is empty or cut off.", file);
         folder->is_cut_off = true;
         return EXIT_YES;
     }
-    if (check_machine(reader, file, text_at(object, "cpu_info")) != EXIT_YES)
+    if (check_machine(reader, file, text_at(rank->head, "cpu_info")) != EXIT_YES)
         return EXIT_BAD_INPUT;
-    return rank_file_take(&folder->ranks, file, object);
+    rank_reader_take(&folder->ranks, rank);
+    return EXIT_YES;
 }
 
 /* ---- Whether they are one job ---- */
@@ -184,16 +183,7 @@ static int check_job(struct folder_reader *reader)
                     "'%s' and the other files may be of different runs, since no launcher numbered "
                     "them as ranks; name one file, or " MIXED_ADVICE,
                     reader->first_file);
-    if (reader->n < 2)
-        return EXIT_YES;
-    if (check_folders(reader) != EXIT_YES)
-        return EXIT_BAD_INPUT;
-    if (reader->n == reader->n_files)
-        return FAIL(EXIT_BAD_INPUT,
-                    "'%s' and the other folders hold one rank each, so they may be of one node; if "
-                    "they are the nodes of one job, give --mixed",
-                    reader->all->path);
-    return EXIT_YES;
+    return reader->n > 1 ? check_folders(reader) : EXIT_YES;
 }
 
 static int check_events(const struct folder_reader *reader)
@@ -252,13 +242,28 @@ static void add_node(struct run *run, const struct folder *folder, bool is_one_o
  * Each rank that owns :once events is a node, but only if another rank gave way.  Under a launcher
  * that memctl does not know, all ranks own them.
  */
-static void settle(struct folder_reader *reader, struct folder *folder, struct traffic marks)
+static bool are_owners_nodes(const struct rank_reader *ranks)
+{
+    return ranks->n_owners > 0 && ranks->n_owners < ranks->n_with_once;
+}
+
+/* Returns whether no two folders can have counted the same bytes. */
+static bool are_nodes(const struct folder_reader *reader)
+{
+    bool have_owners = true;
+
+    for (size_t i = 0; i < reader->n; i++)
+        have_owners &= are_owners_nodes(&reader->all[i].ranks);
+    return have_owners || reader->n == 1 || reader->run->options->is_mixed;
+}
+
+static void settle(struct folder_reader *reader, struct folder *folder, struct traffic marks,
+                   bool is_node)
 {
     struct rank_reader *ranks = &folder->ranks;
 
-    regions_settle(&ranks->regions, &marks,
-                   ranks->n_owners > 0 && ranks->n_owners < ranks->n_with_once);
-    regions_merge(&reader->run->regions, &ranks->regions);
+    regions_settle(&ranks->regions, &marks, are_owners_nodes(ranks));
+    regions_merge(&reader->run->regions, &ranks->regions, is_node);
     if (ranks->n_with_bytes < ranks->n_files)
         note(reader->run, "#no bytes",
              "PAPI dropped memctl's events in '%s'; PAPI_HL_VERBOSE=1 shows why.", folder->path);
@@ -282,16 +287,21 @@ int folders_end(struct folder_reader *reader)
                             .is_partial = may_lack_ranks(reader),
                             .is_estimated = strstr(reader->first_cpu, memctl_estimating_brand)};
 
+    const bool adds_up = are_nodes(reader);
+
     run->has_only_regions = run->n_nodes == 0;
     for (size_t i = 0; i < reader->n; i++)
         marks.is_partial |= reader->all[i].is_cut_off;
     for (size_t i = 0; i < reader->n; i++)
-        settle(reader, &reader->all[i], marks);
+        settle(reader, &reader->all[i], marks, adds_up);
     if (run->regions.outermost.traffic.is_partial)
         note(run, "#loose",
              "PAPI's own files do not say when a call ran, on which node, or whether a rank is "
-             "missing. %s" USE_RECORD,
-             reader->n > 1 ? "Each folder is taken for a node. " : "");
+             "missing. " USE_RECORD);
+    if (!adds_up)
+        note(run, "#folders",
+             "The folders may be of one node, so a sum is only that of the largest. If each is a "
+             "node, give --mixed.");
     if (marks.is_estimated)
         note(run, "#estimated",
              "Some of %s's counts are estimates, and PAPI's own files do not say which; a "

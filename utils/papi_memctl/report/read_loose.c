@@ -2,6 +2,7 @@
 /* Tells the kinds of loose files apart, and hands each to its reader. */
 #include <string.h>
 
+#include "report/input_file.h"
 #include "report/paths.h"
 #include "report/readers.h"
 
@@ -33,31 +34,36 @@ static int take_object(void *context, const json_t *object)
 {
     struct loose *loose = context;
 
-    if (stat_recognise(object))
-        return stat_take(&loose->records, loose->file, object);
-    if (!rank_file_recognise(object))
-        return refuse_object(loose->file, object);
+    return stat_recognise(object) ? stat_take(&loose->records, loose->file, object)
+                                  : refuse_object(loose->file, object);
+}
+
+static int take_rank(void *context, const struct rank_file *rank)
+{
+    struct loose *loose = context;
+
     /* PAPI appends to a rank's file, if there is one. */
     if (loose->ranks_in_file++ > 0)
         return FAIL(EXIT_BAD_INPUT, "'%s' holds two runs of the same rank", loose->file);
-    return folders_take(&loose->folders, loose->file, object);
+    return folders_take(&loose->folders, loose->file, rank);
 }
 
 static int take_file(void *context, const char *path)
 {
     struct loose *loose = context;
-    bool is_cut_off = false;
+    struct input_file input = {{path, .flops = loose->folders.run->options->flops},
+                               take_rank,
+                               take_object,
+                               .context = loose};
 
     loose->file = path;
     loose->ranks_in_file = 0;
 
-    const int status = read_objects(
-        path,
-        &(struct json_reader){.take = take_object, .context = loose, .is_cut_off = &is_cut_off});
+    const int status = input_file_read(&input);
     const bool is_rank = loose->ranks_in_file > 0 || memctl_after(file_name(path), "rank_");
 
-    stat_end_file(&loose->records, path, is_cut_off && !is_rank);
-    if (status != EXIT_YES || !is_cut_off || !is_rank)
+    stat_end_file(&loose->records, path, input.is_cut_off && !is_rank);
+    if (status != EXIT_YES || !input.is_cut_off || !is_rank)
         return status;
     if (loose->ranks_in_file > 0)
         return FAIL(EXIT_BAD_INPUT, "'%s' holds two runs of the same rank", path);

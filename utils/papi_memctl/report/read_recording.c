@@ -4,15 +4,14 @@
 #include <math.h>
 #include <string.h>
 
+#include "report/input_file.h"
 #include "report/node_list.h"
 #include "report/part_file.h"
 #include "report/paths.h"
 #include "report/readers.h"
 
 enum {
-    VERSION = 1,
     MAX_NODES = 1 << 20,
-    KILLED = 128, /* a shell's status is this plus the signal */
 };
 
 struct part_head {
@@ -72,9 +71,9 @@ static void add_headless_node(struct run *run, const char *path)
 
 static int check_header(struct recording *recording, const char *path, json_t *header)
 {
-    if (number_at(header, "memctl_recording") != VERSION)
+    if (number_at(header, "memctl_recording") != RECORDING_VERSION)
         return FAIL(EXIT_BAD_INPUT, "'%s' has version %g of the format, and this memctl reads %d",
-                    path, number_at(header, "memctl_recording"), VERSION);
+                    path, number_at(header, "memctl_recording"), RECORDING_VERSION);
     if (!recording->shared)
         recording->shared = json_copy(header);
     if (strcmp(text_at(header, "run"), text_at(recording->shared, "run")) != 0)
@@ -161,13 +160,17 @@ struct rank_input {
     const char *path;
 };
 
-static int take_rank_object(void *context, const json_t *object)
+static int take_rank(void *context, const struct rank_file *rank)
 {
-    const struct rank_input *input = context;
+    rank_reader_take(((const struct rank_input *)context)->reader, rank);
+    return EXIT_YES;
+}
 
-    if (!rank_file_recognise(object))
-        return FAIL(EXIT_BAD_INPUT, "'%s' is not from the high-level API of PAPI 7", input->path);
-    return rank_file_take(input->reader, input->path, object);
+static int refuse_object(void *context, const json_t *object)
+{
+    (void)object;
+    return FAIL(EXIT_BAD_INPUT, "'%s' is not from the high-level API of PAPI 7",
+                ((const struct rank_input *)context)->path);
 }
 
 /* Returns whether the rank has files, and all were whole. */
@@ -176,22 +179,21 @@ static bool read_rank(struct recording *recording, struct rank_reader *reader, i
     MEMCTL_TEXT(pattern, 64);
     glob_t files;
 
-    memctl_text_add(&pattern, "ranks/%d/papi_hl_output*/rank_*", rank);
+    memctl_text_add(&pattern, RANKS_FOLDER "/%d/papi_hl_output*/rank_*", rank);
     find_files(recording->run->path, pattern.data, &files);
 
     bool is_whole = files.gl_pathc > 0;
 
     for (size_t i = 0; i < files.gl_pathc; i++) {
-        struct rank_input input = {reader, files.gl_pathv[i]};
-        bool is_cut_off = false;
-        const struct json_reader json = {.take = take_rank_object,
-                                         .context = &input,
-                                         .max_mib = MAX_RANK_FILE_MIB,
-                                         .is_cut_off = &is_cut_off};
+        const char *path = files.gl_pathv[i];
+        struct input_file input = {{path, recording->run->options->flops, .is_recorded = true},
+                                   take_rank,
+                                   refuse_object,
+                                   .context = &(struct rank_input){reader, path}};
 
-        if (read_objects(input.path, &json) != EXIT_YES || is_cut_off) {
-            note(recording->run, "#rank file", "'%s' is %s.", input.path,
-                 is_cut_off ? "cut off" : "refused");
+        if (input_file_read(&input) != EXIT_YES || input.is_cut_off) {
+            note(recording->run, "#rank file", "'%s' is %s.", path,
+                 input.is_cut_off ? "cut off" : "refused");
             is_whole = false;
         }
     }
@@ -231,8 +233,6 @@ static void read_regions(struct recording *recording, const struct node *node,
 {
     struct run *run = recording->run;
     struct rank_reader reader = {
-        .flops = run->options->flops,
-        .is_recorded = true,
         .life = {on_clock(node->life, first).from, on_clock(node->life, last).to},
         .window = on_clock(node_window(run, node), first),
     };
@@ -243,7 +243,7 @@ static void read_regions(struct recording *recording, const struct node *node,
             (struct span){on_clock((struct span){first->start, 0}, first).from, INT64_MAX};
     for (const struct rank *rank = sums->ranks; rank < sums->ranks + sums->n_ranks; rank++) {
         const struct span id = {rank->id, rank->id + 1};
-        const bool was_killed = rank->status == UNKNOWN || rank->status > KILLED;
+        const bool was_killed = rank->status == UNKNOWN || rank->status > EXIT_KILLED;
 
         spans_add(&recording->joined, id);
         if ((rank->status != UNKNOWN && !rank->has_regions) ||
@@ -252,7 +252,7 @@ static void read_regions(struct recording *recording, const struct node *node,
         recording->has_lost_regions |= was_killed;
     }
     regions_settle(&reader.regions, &(struct traffic){.peak = node->peak.bandwidth}, false);
-    regions_merge(&run->regions, &reader.regions);
+    regions_merge(&run->regions, &reader.regions, true);
     note_regions(run, node, &reader);
     recording->has_flops |= reader.has_flops;
     regions_free(&reader.regions);
@@ -368,7 +368,8 @@ static void check_ranks(struct recording *recording)
     if (run->regions.n == 0 && recording->has_lost_regions)
         note(run, "#killed",
              "If the program has regions, they were lost: PAPI writes them only at a normal exit.");
-    run->is_partial |= missing.n > 0 || run->n_unnamed_nodes > 0;
+    run->is_partial |= missing.n > 0 || run->n_unnamed_nodes > 0 ||
+                       json_is_true(json_object_get(recording->shared, "lacks_nodes"));
     for (size_t i = 0; i < run->n_nodes; i++)
         if (run->nodes[i].life.to == 0 || run->is_partial || recording->lacking.n > 0) {
             regions_mark_partial(&run->regions);
@@ -385,6 +386,10 @@ int read_recording(struct run *run, const char *folder)
 
     run->path = folder;
     find_files(folder, PART_PATTERN, &files);
+    if (files.gl_pathc == 0)
+        status =
+            FAIL(EXIT_NO, "'%s' has no node's file: no recorder has begun, or could write there",
+                 folder);
     for (size_t i = 0; i < files.gl_pathc && status == EXIT_YES; i++)
         status = take_header(&recording, files.gl_pathv[i]);
     globfree(&files);

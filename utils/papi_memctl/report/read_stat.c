@@ -239,6 +239,7 @@ int stat_take(struct stat_reader *reader, const char *file, const json_t *record
         return refuse_repeat(node, file);
     node_end_stretch(run, node, &values.interval);
     take_facts(node, record);
+    run->is_partial |= json_is_true(json_object_get(record, "lacks_nodes"));
     json_object_del(reader->open, text_at(record, "host"));
     return EXIT_YES;
 }

@@ -3,7 +3,7 @@
 #ifndef REPORT_READERS_H
 #define REPORT_READERS_H
 
-#include "report/rank_file.h"
+#include "report/rank_reader.h"
 #include "report/run.h"
 
 /* Reads the folder of a recording. */
@@ -40,8 +40,8 @@ struct folder_reader {
     char *first_file, *first_cpu;
 };
 
-/* Takes a rank's file.  Its object is NULL if it is empty or cut off. */
-int folders_take(struct folder_reader *reader, const char *file, const json_t *object);
+/* Takes a rank's file.  `rank` is NULL if it is empty or cut off. */
+int folders_take(struct folder_reader *reader, const char *file, const struct rank_file *rank);
 
 /* Checks that the folders are one job, and gives the run their regions; and nodes, if it has none.
  */

@@ -131,8 +131,7 @@ static struct traffic traffic_of_origins(const struct region *region, double pea
 
         traffic.peak = peak;
         (are_nodes ? traffic_add_node : traffic_append)(&sum, &traffic);
-        if (!is_counted(&largest) || traffic_size(&traffic) > traffic_size(&largest))
-            largest = traffic;
+        traffic_keep_larger(&largest, &traffic);
         all_ns += origin->is_stamped ? (long double)ns : NAN;
         for (size_t i = 0; i < origin->spans[AXIS_TIME].n; i++)
             spans_add(&times, origin->spans[AXIS_TIME].at[i]);
@@ -141,7 +140,6 @@ static struct traffic traffic_of_origins(const struct region *region, double pea
     const bool are_apart = region->n_origins == 1 || all_ns == (long double)spans_join(&times);
 
     spans_free(&times);
-    largest.is_partial = true;
     return are_apart || are_nodes ? sum : largest;
 }
 
@@ -170,9 +168,12 @@ void regions_settle(struct regions *node, const struct traffic *marks, bool are_
 
 /* ---- A job ---- */
 
-static void merge(struct region *job, const struct region *node)
+static void merge(struct region *job, const struct region *node, bool is_another_node)
 {
-    traffic_add_node(&job->traffic, &node->traffic);
+    if (is_another_node)
+        traffic_add_node(&job->traffic, &node->traffic);
+    else
+        traffic_keep_larger(&job->traffic, &node->traffic);
     job->n_nodes += node->n_nodes;
     job->n_threads += node->n_threads;
     job->all_calls += node->all_calls;
@@ -182,11 +183,11 @@ static void merge(struct region *job, const struct region *node)
     job->flops += node->flops;
 }
 
-void regions_merge(struct regions *job, const struct regions *node)
+void regions_merge(struct regions *job, const struct regions *node, bool is_another_node)
 {
     for (size_t i = 0; i < node->n; i++)
-        merge(region_named(job, node->all[i].name), &node->all[i]);
-    merge(&job->outermost, &node->outermost);
+        merge(region_named(job, node->all[i].name), &node->all[i], is_another_node);
+    merge(&job->outermost, &node->outermost, is_another_node);
 }
 
 void regions_mark_partial(struct regions *regions)

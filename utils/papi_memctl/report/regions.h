@@ -63,8 +63,8 @@ void regions_add_call(struct regions *node, const struct call *call);
  */
 void regions_settle(struct regions *node, const struct traffic *marks, bool are_origins_nodes);
 
-/* Adds a settled node to a job. */
-void regions_merge(struct regions *job, const struct regions *node);
+/* Adds a settled node to a job.  Unless it is known to be another, the larger bytes stay. */
+void regions_merge(struct regions *job, const struct regions *node, bool is_another_node);
 
 /* Makes every region a lower bound. */
 void regions_mark_partial(struct regions *regions);

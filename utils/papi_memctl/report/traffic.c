@@ -101,6 +101,13 @@ void traffic_add_node(struct traffic *sum, const struct traffic *node)
     sum->n_nodes += node->n_nodes;
 }
 
+void traffic_keep_larger(struct traffic *bound, const struct traffic *other)
+{
+    if (!is_counted(bound) || traffic_size(other) > traffic_size(bound))
+        *bound = *other;
+    bound->is_partial = true;
+}
+
 static const char *status_of(const struct traffic *traffic)
 {
     if (!is_counted(traffic))

@@ -51,6 +51,9 @@ void traffic_append(struct traffic *sum, const struct traffic *later);
 /* Adds a node that ran beside those of the sum, likewise. */
 void traffic_add_node(struct traffic *sum, const struct traffic *node);
 
+/* Takes in traffic that may be the same in part, so that the larger is a lower bound. */
+void traffic_keep_larger(struct traffic *bound, const struct traffic *other);
+
 /* Puts the status and the bytes in a row. */
 void traffic_put_bytes(json_t *row, const struct traffic *traffic);
 

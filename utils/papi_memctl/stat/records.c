@@ -145,6 +145,8 @@ static void put_ranks(json_t *record, const struct recorder *recorder)
         put_known(record, "ranks", (long long)json_array_size(recorder->ranks));
         put_known(record, "expected_ranks", launch->node_ranks);
     }
+    if (launcher_leaves_node(recorder->options->arguments))
+        put(record, "lacks_nodes", json_true());
     if (!launch->launcher)
         return;
     put(record, "local_ranks",
