@@ -11,5 +11,5 @@ endef
 $(eval $(call links_cli,check_verdict_test,check/verdict))
 $(eval $(call links_cli,stat_intervals_test,$(addprefix recorder/,intervals schedule table) \
     $(addprefix measure/,counting locations metric selection) \
-    $(addprefix common/,files json json_file message peak_file text)))
+    $(addprefix common/,files json json_file message names peak_file text)))
 $(eval $(call links_cli,stat_plot_test,$(addprefix common/,series files gnuplot message text)))

@@ -129,7 +129,7 @@ static void test_means(void)
 static double longest_gap(const char *target, int seconds)
 {
     struct schedule schedule =
-        schedule_make(&(struct options){.timeout_ms = 1000 * seconds}, INFINITY, 0);
+        schedule_make((struct limits){.timeout_ms = 1000 * seconds}, INFINITY, 0);
     struct memctl *core = NULL;
     double longest = 0;
     double now = 0;

@@ -49,7 +49,7 @@ subtest 'a job' => sub {
 
     my $text = cli(qw(report --peak 20 job))->{out};
     like $text, qr{^n2 +8.000 +30.0 GB +10.0 GB +5.00 GB/s +25% +0%$}m,       'text';
-    like $text, qr/^n3 +12.000 [ -]+not counted: no permission to count$/m,   'says why a node is missing';
+    like $text, qr/^n3 +12.000 [ -]+not counted: no permission to count; ask for it$/m, 'says why a node is missing';
     like $text, qr/^2 of 3 nodes were counted.*^job +10.000 +>=110 GB /ms,    'and that the job lacks it';
     like $text, qr/^On n3: no permission to count; ask for it[.]$/m,          'and what to do';
     like $text, qr{\AMemory moved at least 160 GB, at 16.0 GB/s or 40% of},   'totals give only a mean';

@@ -178,24 +178,29 @@ static void check_balance(struct check *check, size_t socket_at, size_t n)
     const bool has_traffic =
         place->cpu != MEMCTL_ANY ||
         check->bytes_at[socket_at] > LEAST_SHARE * check->bytes_at[check->n_locations - 1];
+    const int socket = check->locations[socket_at].socket;
     json_t *channels = json_array();
+    MEMCTL_TEXT(list, TEXT_SIZE);
 
     for (size_t i = 0; i < n && has_traffic; i++) {
         const struct memctl_location at = check->locations[socket_at - n + i];
         const enum balance balance = judge_channel(bytes, n, i);
+        const double share = bytes[i] / fmax(1, check->bytes_at[socket_at]);
 
         if (bytes[i] == 0 && location_is_spare(check->core, at))
             continue;
-        json_array_append_new(
-            channels, check_channel(at, bytes[i] / fmax(1, check->bytes_at[socket_at]), balance));
+        json_array_append_new(channels, check_channel(at, share, balance));
+        check_add_channel(&list, at, share, balance);
         check->findings.has_idle_channel |= balance == IDLE;
         check->findings.has_uneven_channel |= balance == UNEVEN;
     }
     check->findings.has_misplaced_socket |= place->is_misplaced;
     json_array_append_new(json_object_get(check->report, "sockets"),
                           json_pack("{s:i, s:b, s:b, s:o}", "socket",
-                                    check->locations[socket_at].socket, "checked", has_traffic,
+ socket, "checked", has_traffic,
                                     "misplaced", place->is_misplaced, "channels", channels));
+    if (check->is_text)
+        check_print_channels(socket, has_traffic ? list.data : NULL);
 }
 
 static int check_sockets(struct check *check)
@@ -205,12 +210,16 @@ static int check_sockets(struct check *check)
     for (size_t i = 0; i < check->n_locations && status == EXIT_YES; i++)
         if (check->places[i].cpu != MEMCTL_ANY)
             status = check_socket(check, i);
+    if (status != EXIT_YES)
+        return status;
+    if (check->is_text)
+        putchar('\n');
     for (size_t i = 0, first = 0; i + 1 < check->n_locations; i++)
         if (check->locations[i].channel == MEMCTL_ANY) {
             check_balance(check, i, i - first);
             first = i + 1;
         }
-    return status;
+    return EXIT_YES;
 }
 
 /* Chooses each socket's CPU, and the size that suits the first one's caches. */
@@ -277,7 +286,7 @@ static int run_steps(struct check *check)
     if (check->is_text)
         check_print_end(check->report, &check->findings);
     else
-        print_report(json_incref(check->report), true, NULL);
+        print_json(check->report);
     return verdict == PASSED ? EXIT_YES : EXIT_NO;
 }
 

@@ -153,24 +153,21 @@ void check_print_row(struct columns *table, const json_t *row, enum verdict verd
     fflush(stdout);
 }
 
-static void print_channels(const json_t *socket)
+void check_add_channel(struct memctl_text *list, struct memctl_location at, double share,
+                       enum balance balance)
 {
-    const json_t *channel = NULL;
-    MEMCTL_TEXT(line, TEXT_SIZE);
+    const bool has_memory = at.memory != MEMCTL_ANY;
 
-    FOR_EACH (channel, json_object_get(socket, "channels")) {
-        const char *balance = text_at(channel, "balance");
+    memctl_text_list(list, "%s%s%d: %.1f%%", has_memory ? memctl_memory_names[at.memory] : "",
+                     has_memory ? " " : "", at.channel, 100 * share);
+    if (balance != EVEN)
+        memctl_text_add(list, " (%s)", balance_names[balance]);
+}
 
-        memctl_text_list(&line, "%s%s%.0f: %.1f%%", text_at(channel, "memory"),
-                         *text_at(channel, "memory") ? " " : "", number_at(channel, "channel"),
-                         100 * number_at(channel, "share"));
-        if (strcmp(balance, balance_names[EVEN]) != 0)
-            memctl_text_add(&line, " (%s)", balance);
-    }
-    if (!json_is_true(json_object_get(socket, "checked")))
-        memctl_text_add(&line, "not checked, since this process may use none of its CPUs");
-    print_wrapped(stdout, printf("Channels of socket %.0f: ", number_at(socket, "socket")), 23,
-                  line.data);
+void check_print_channels(int socket, const char *list)
+{
+    print_wrapped(stdout, printf("Channels of socket %d: ", socket), 23,
+                  list ? list : "not checked, since this process may use none of its CPUs");
 }
 
 static void add_conclusion(const struct findings *findings, double tolerance,
@@ -204,12 +201,8 @@ static void add_conclusion(const struct findings *findings, double tolerance,
 
 void check_print_end(const json_t *report, const struct findings *findings)
 {
-    const json_t *socket = NULL;
     MEMCTL_TEXT(conclusion, TEXT_SIZE);
 
-    putchar('\n');
-    FOR_EACH (socket, json_object_get(report, "sockets"))
-        print_channels(socket);
     add_conclusion(findings, number_at(report, "tolerance_percent"), &conclusion);
     putchar('\n');
     print_wrapped(stdout, 0, 0, conclusion.data);

@@ -30,12 +30,19 @@ json_t *check_row(int socket, const char *loop, const struct trial *trial,
 /* Returns the entry of a channel, which has this share of its socket's traffic. */
 json_t *check_channel(struct memctl_location at, double share, enum balance balance);
 
-/* These print the text in this order, with a step and a row for each loop. */
+/* Adds the same to a list for people. */
+void check_add_channel(struct memctl_text *list, struct memctl_location at, double share,
+                       enum balance balance);
+
+/*
+ * These print the text in this order.  The floor ends with the heading of the columns that it
+ * returns, each loop has a step and a row, and each socket its list, or NULL if it was not checked.
+ */
 void check_print_start(const json_t *report);
-struct columns
-check_print_floor(const json_t *report); /* and the heading of the table it returns */
-void check_print_step(struct columns *table, int socket, const char *loop); /* begins the row */
+struct columns check_print_floor(const json_t *report);
+void check_print_step(struct columns *table, int socket, const char *loop);
 void check_print_row(struct columns *table, const json_t *row, enum verdict verdict);
+void check_print_channels(int socket, const char *list);
 void check_print_end(const json_t *report, const struct findings *findings);
 
 #endif

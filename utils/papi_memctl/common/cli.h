@@ -25,7 +25,6 @@ enum split {
 struct options {
     char **arguments; /* what follows the options; ends with NULL */
     enum format format;
-    const char *separator; /* between CSV's cells; "," by default */
     enum split split;
     const char *target;
     struct names events;
@@ -34,12 +33,6 @@ struct options {
     const char *output;
     const char *plot;
     const char *peak;
-
-    int n_runs;      /* stat; 0 without -r */
-    int timeout_ms;  /* stat; 0 for none */
-    int n_intervals; /* stat; 0 for no limit */
-    int delay_ms;    /* stat */
-    bool is_once;    /* stat */
 };
 
 /* The command line's.  An option that one subcommand has alone sets a variable in its own file. */

@@ -68,7 +68,7 @@ static char *format_cell(const struct column *column, const json_t *value, const
         return clean_text(json_string_value(value), true);
     if (!json_is_number(value))
         return must(strdup("-"));
-    if (column->if_partial && strcmp(text_at(row, "status"), "partial") == 0)
+    if (column->if_partial && has_status(row, "partial"))
         memctl_text_add(&cell, "%s", column->if_partial);
     if (column->has_sign && !signbit(number))
         memctl_text_add(&cell, "+");

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -102,4 +103,67 @@ bool replace_file(const char *path, const char *bytes, size_t size, mode_t mode)
     free(temporary);
     errno = error;
     return is_replaced;
+}
+
+/* ---- A result that is written whole ---- */
+
+static int refuse_path(int status, const char *path)
+{
+    return FAIL(status, "cannot write '%s': %s", path, strerror(errno));
+}
+
+/* Returns the file that a symbolic link leads to, or else the path.  The caller frees it. */
+static char *follow(const char *path)
+{
+    char *target = realpath(path, NULL);
+
+    return target ? target : must(strdup(path));
+}
+
+int check_can_save(const char *path)
+{
+    struct stat old;
+    char *target = follow(path);
+    const bool exists = stat(path, &old) == 0;
+    bool may_write = exists ? access(path, W_OK) == 0 : errno == ENOENT;
+
+    if (exists && S_ISDIR(old.st_mode)) {
+        errno = EISDIR;
+        may_write = false;
+    } else if (may_write && (!exists || S_ISREG(old.st_mode))) {
+        may_write = access(dirname(target), W_OK) == 0;
+    }
+
+    const int status = may_write ? EXIT_YES : refuse_path(EXIT_BAD_INPUT, path);
+
+    free(target);
+    return status;
+}
+
+/* A file is replaced at one stroke.  A pipe or a device cannot be, and holds nothing to lose. */
+static bool write_text(const char *path, const char *text)
+{
+    struct stat old;
+    const bool exists = stat(path, &old) == 0;
+    const mode_t mask = umask(0);
+
+    umask(mask);
+    if (exists && !S_ISREG(old.st_mode)) {
+        FILE *stream = fopen(path, "we");
+        const bool is_put = stream && fputs(text, stream) >= 0;
+
+        return stream && fclose(stream) == 0 && is_put;
+    }
+
+    char *target = follow(path);
+    const bool is_written =
+        replace_file(target, text, strlen(text), exists ? old.st_mode & 0777 : 0666 & ~mask);
+
+    free(target);
+    return is_written;
+}
+
+int save_file(const char *path, const char *text)
+{
+    return write_text(path, text) ? EXIT_YES : refuse_path(EXIT_NO, path);
 }

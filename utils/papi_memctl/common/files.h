@@ -35,4 +35,8 @@ bool write_all(int fd, const char *bytes, size_t size);
  */
 bool replace_file(const char *path, const char *bytes, size_t size, mode_t mode);
 
+/* Each complains of a failure, and returns an exit status.  The first one changes nothing. */
+int check_can_save(const char *path);
+int save_file(const char *path, const char *text);
+
 #endif

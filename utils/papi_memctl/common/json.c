@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "common/json.h"
 
+#include <math.h>
 #include <string.h>
 
 json_t *text_value(const char *text)
@@ -27,6 +28,36 @@ void put(json_t *object, const char *key, json_t *value)
 void put_text(json_t *object, const char *key, const char *text)
 {
     put(object, key, text_value(text));
+}
+
+json_t *real_value(double number)
+{
+    return isfinite(number) ? json_real(number) : json_null();
+}
+
+void put_number(json_t *row, const char *key, double number)
+{
+    put(row, key, real_value(number));
+}
+
+void put_count(json_t *row, const char *key, long double count)
+{
+    if (fabsl(count) < (long double)INT64_MAX)
+        put(row, key, json_integer(llroundl(count)));
+    else
+        put_number(row, key, (double)count);
+}
+
+double number_or_nan(const json_t *row, const char *key)
+{
+    const json_t *value = json_object_get(row, key);
+
+    return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
+bool has_status(const json_t *row, const char *status)
+{
+    return strcmp(text_at(row, "status"), status) == 0;
 }
 
 void add_once(json_t *array, const char *text)
@@ -75,13 +106,29 @@ char *join_strings(const json_t *strings, const char *separator)
     return text.data;
 }
 
+void print_json(const json_t *value)
+{
+    json_dumpf(value, stdout, JSON_INDENTED);
+    putchar('\n');
+}
+
+void print_json_line(FILE *file, json_t *value)
+{
+    json_dumpf(value, file, JSON_COMPACT | JSON_ENCODE_ANY | JSON_DIGITS);
+    fputc('\n', file);
+    json_decref(value);
+}
+
+void print_sentences(const json_t *sentences)
+{
+    const json_t *sentence = NULL;
+
+    FOR_EACH (sentence, sentences)
+        print_wrapped(stdout, 0, 0, json_string_value(sentence));
+}
+
 void print_report(json_t *report, bool is_json, void (*print)(const json_t *report))
 {
-    if (is_json) {
-        json_dumpf(report, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(12));
-        putchar('\n');
-    } else {
-        print(report);
-    }
+    (is_json ? print_json : print)(report);
     json_decref(report);
 }

@@ -18,7 +18,8 @@ enum {
 };
 
 enum {
-    TEXT_SIZE = 2048 /* holds any message or description */
+    TEXT_SIZE = 2048, /* holds any message or description */
+    MAX_CPUS = 8192,  /* Linux's own limit; a cpu_set_t holds only 1,024 */
 };
 
 /* Prints one line on standard error, after the program's name. */

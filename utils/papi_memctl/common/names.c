@@ -38,6 +38,13 @@ void names_add_list(struct names *names, const char *list)
     }
 }
 
+const char *without_component(const char *name)
+{
+    const char *rest = memctl_after(name, "memctl:::");
+
+    return rest ? rest : name;
+}
+
 void names_free(struct names *names)
 {
     while (names->n > 0)

@@ -17,6 +17,9 @@ void names_add(struct names *names, const char *name, size_t length);
 /* Appends each item of a list as perf writes it, where commas between slashes do not separate. */
 void names_add_list(struct names *names, const char *list);
 
+/* Returns the name of an event without "memctl:::", if it has that. */
+const char *without_component(const char *name);
+
 /* Frees the strings, and leaves the list empty. */
 void names_free(struct names *names);
 

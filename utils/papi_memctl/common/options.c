@@ -12,7 +12,7 @@ enum {
     HELP_WIDTH = 90,
 };
 
-struct options given = {.separator = ","};
+struct options given;
 
 /* ---- Taking one option ---- */
 

@@ -2,11 +2,8 @@
 #include "common/peak_file.h"
 
 #include <ctype.h>
-#include <errno.h>
-#include <libgen.h>
 #include <limits.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <sys/sysinfo.h>
 #include <unistd.h>
 
@@ -115,72 +112,13 @@ void peak_free(struct peak *peak)
     peak->measured = NULL;
 }
 
-/* ---- Saving ---- */
-
-static int refuse_path(int status, const char *path)
-{
-    return FAIL(status, "cannot write '%s': %s", path, strerror(errno));
-}
-
-/* Returns the file that a symbolic link leads to, or else the path.  The caller frees it. */
-static char *follow(const char *path)
-{
-    char *target = realpath(path, NULL);
-
-    return target ? target : must(strdup(path));
-}
-
-int peak_check_path(const char *path)
-{
-    struct stat old;
-    char *target = follow(path);
-    const bool exists = stat(path, &old) == 0;
-    bool may_write = exists ? access(path, W_OK) == 0 : errno == ENOENT;
-
-    if (exists && S_ISDIR(old.st_mode)) {
-        errno = EISDIR;
-        may_write = false;
-    } else if (may_write && (!exists || S_ISREG(old.st_mode))) {
-        may_write = access(dirname(target), W_OK) == 0;
-    }
-
-    const int status = may_write ? EXIT_YES : refuse_path(EXIT_BAD_INPUT, path);
-
-    free(target);
-    return status;
-}
-
-/* A file is replaced at one stroke.  A pipe or a device cannot be, and holds nothing to lose. */
-static bool write_text(const char *path, const char *text)
-{
-    struct stat old;
-    const bool exists = stat(path, &old) == 0;
-    const mode_t mask = umask(0);
-
-    umask(mask);
-    if (exists && !S_ISREG(old.st_mode)) {
-        FILE *stream = fopen(path, "we");
-        const bool is_put = stream && fputs(text, stream) >= 0;
-
-        return stream && fclose(stream) == 0 && is_put;
-    }
-
-    char *target = follow(path);
-    const bool is_written =
-        replace_file(target, text, strlen(text), exists ? old.st_mode & 0777 : 0666 & ~mask);
-
-    free(target);
-    return is_written;
-}
-
 int peak_save(const json_t *results, const char *path)
 {
-    char *json = must(json_dumps(results, JSON_INDENT(2) | JSON_REAL_PRECISION(12)));
-    json_t *text = must(json_sprintf("%s\n", json));
-    const int status =
-        write_text(path, json_string_value(text)) ? EXIT_YES : refuse_path(EXIT_NO, path);
+    char *json = must(json_dumps(results, JSON_INDENTED));
+    char *text = format_text("%s\n", json);
+    const int status = save_file(path, text);
 
-    json_decref(text);
+    free(text);
     free(json);
     return status;
 }

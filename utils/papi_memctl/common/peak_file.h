@@ -49,8 +49,7 @@ void peak_recall(struct peak *peak, const struct memctl *core);
 /* Keeps the results in the cache, and returns their path, which the caller frees; or NULL. */
 char *peak_remember(const json_t *results, const struct memctl *core);
 
-/* Each complains of a failure, and returns an exit status.  The first one changes nothing. */
-int peak_check_path(const char *path);
+/* It complains of a failure, and returns an exit status. */
 int peak_save(const json_t *results, const char *path);
 
 #endif

@@ -106,8 +106,11 @@ void print_wrapped(FILE *file, int column, int indent, const char *text)
     print_wrapped_to(file, width_of(fileno(file)), column, indent, text);
 }
 
-void print_wrapped_to(FILE *file, int width, int column, int indent, const char *text)
+void print_wrapped_to(FILE *file, int width, int column, int indent, const char *raw)
 {
+    char *clean = clean_text(raw, true);
+    const char *text = clean;
+
     for (bool is_first = true; *text; is_first = false) {
         const int length = (int)strcspn(text, " ");
         const int n_columns = width_of_start(text, (size_t)length);
@@ -123,6 +126,7 @@ void print_wrapped_to(FILE *file, int width, int column, int indent, const char 
         text += strspn(text, " ");
     }
     fputc('\n', file);
+    free(clean);
 }
 
 void add_scaled(struct memctl_text *text, double value, const char *unit)

@@ -4,8 +4,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "report/traffic.h"
-
 enum {
     LEAST_CPU_PERCENT = 1, /* of a function that is shown */
 };

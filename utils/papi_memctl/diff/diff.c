@@ -5,7 +5,6 @@
 #include "common/cli.h"
 #include "diff/comparison.h"
 #include "report/model.h"
-#include "report/traffic.h"
 
 /* Appends the two paths to compare, the earlier last but one. */
 static int choose_runs(char *const *arguments, struct names *runs)

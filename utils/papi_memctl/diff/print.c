@@ -1,6 +1,4 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-#include <string.h>
-
 #include "common/columns.h"
 #include "diff/comparison.h"
 
@@ -26,11 +24,11 @@ static void add_cell(struct memctl_text *text, const struct column *format, json
 static void put_cells(json_t *row, const json_t *comparison, const json_t *entry, size_t measure)
 {
     const struct measure *keys = &measures[measure];
-    const char *bound = keys->bound ? text_at(entry, keys->bound) : "";
+    const bool may_be_more = is_lower_bound(comparison, entry, AFTER, measure);
     const struct column percent = {.key = "value",
                                    .suffix = "%",
                                    .has_sign = true,
-                                   .if_partial = strcmp(bound, "lower") == 0 ? ">=" : "<="};
+                                   .if_partial = may_be_more ? ">=" : "<="};
     MEMCTL_TEXT(values, 128);
     MEMCTL_TEXT(change, 128);
 
@@ -39,7 +37,7 @@ static void put_cells(json_t *row, const json_t *comparison, const json_t *entry
         add_cell(&values, &formats[measure], side_value(entry, side, measure),
                  is_lower_bound(comparison, entry, side, measure));
     }
-    add_cell(&change, &percent, json_object_get(entry, keys->change), *bound != '\0');
+    add_cell(&change, &percent, json_object_get(entry, keys->change), may_be_more || is_lower_bound(comparison, entry, BEFORE, measure));
     put_text(row, keys->key, values.data);
     put_text(row, keys->change, change.data);
 }
@@ -96,20 +94,16 @@ void print_comparison(const json_t *comparison)
 {
     json_t *job = json_pack("[O]", json_object_get(comparison, "job"));
     json_t *functions = functions_to_show(comparison);
-    const json_t *note = NULL;
+    const json_t *notes = json_object_get(comparison, "notes");
 
     print_run(comparison, BEFORE);
     print_run(comparison, AFTER);
     print_table(comparison, job, "seconds", "");
     print_table(comparison, json_object_get(comparison, "regions"), "seconds", "region");
     print_table(comparison, functions, "CPU seconds", "function");
-    FOR_EACH (note, json_object_get(comparison, "notes")) {
-        char *clean = clean_text(json_string_value(note), true);
-
-        fputs(note_at == 0 ? "\n" : "", stdout);
-        print_wrapped(stdout, 0, 0, clean);
-        free(clean);
-    }
+    if (json_array_size(notes) > 0)
+        putchar('\n');
+    print_sentences(notes);
     json_decref(functions);
     json_decref(job);
 }

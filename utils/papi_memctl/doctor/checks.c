@@ -9,7 +9,7 @@
 
 #include "doctor/doctor.h"
 
-json_t *record(struct examination *exam, const char *name, enum outcome outcome, const char *format,
+json_t *add_check(struct examination *exam, const char *name, enum outcome outcome, const char *format,
                ...)
 {
     static const char *const statuses[] = {[FINE] = "ok", [NOTE] = "note", [PROBLEM] = "problem"};
@@ -23,7 +23,10 @@ json_t *record(struct examination *exam, const char *name, enum outcome outcome,
     json_t *check = json_pack("{s:s, s:s, s:o}", "check", name, "status", statuses[outcome],
                               "detail", text_value(detail.data));
 
-    exam->has_problem |= outcome == PROBLEM;
+    if (outcome == PROBLEM && !exam->first_problem)
+        exam->first_problem = check;
+    exam->outcomes = grow(exam->outcomes, json_array_size(exam->checks), sizeof(outcome));
+    exam->outcomes[json_array_size(exam->checks)] = outcome;
     json_array_append_new(exam->checks, check);
     return check;
 }
@@ -65,16 +68,16 @@ static void check_cpu(struct examination *exam)
 
     memctl_host_describe(&exam->host, &cpu);
     if (!exam->core && exam->status != MEMCTL_ABSENT)
-        record(exam, "cpu", PROBLEM, "%s: %s", cpu.data, exam->reason);
+        add_check(exam, "cpu", PROBLEM, "%s: %s", cpu.data, exam->reason);
     else if (is_blamed(exam, MEMCTL_CAUSE_UNSUPPORTED, &diagnosis))
-        record(exam, "cpu", PROBLEM, "%s", exam->reason);
+        add_check(exam, "cpu", PROBLEM, "%s", exam->reason);
     else if (controller && controller->by_aliases)
-        record(exam, "cpu", NOTE, "%s; memctl relies on the kernel's aliases for reads and writes",
+        add_check(exam, "cpu", NOTE, "%s; memctl relies on the kernel's aliases for reads and writes",
                cpu.data);
     else if (controller)
-        record(exam, "cpu", FINE, "%s; the table is %s", cpu.data, controller->title);
+        add_check(exam, "cpu", FINE, "%s; the table is %s", cpu.data, controller->title);
     else
-        record(exam, "cpu", NOTE, "%s, for which memctl has found no table", cpu.data);
+        add_check(exam, "cpu", NOTE, "%s, for which memctl has found no table", cpu.data);
 }
 
 static void check_hypervisor(struct examination *exam)
@@ -83,14 +86,14 @@ static void check_hypervisor(struct examination *exam)
     struct memctl_diagnosis diagnosis;
 
     if (is_blamed(exam, MEMCTL_CAUSE_VIRTUAL, &diagnosis))
-        put(record(exam, "virtual machine", PROBLEM, "%s", exam->reason), "meanwhile",
+        put(add_check(exam, "virtual machine", PROBLEM, "%s", exam->reason), "meanwhile",
             own && own->name ? json_sprintf("papi_memctl list --target %s", own->name)
                              : json_string("papi_memctl list --targets"));
     else if (exam->host.is_virtual)
-        record(exam, "virtual machine", NOTE, "yes%s",
+        add_check(exam, "virtual machine", NOTE, "yes%s",
                exam->core ? ", but it shows memory controllers" : "");
     else
-        record(exam, "virtual machine", FINE, "no hypervisor shows itself");
+        add_check(exam, "virtual machine", FINE, "no hypervisor shows itself");
 }
 
 static void check_driver(struct examination *exam)
@@ -99,14 +102,14 @@ static void check_driver(struct examination *exam)
     struct memctl_diagnosis diagnosis;
 
     if (has_driver(exam) && memctl_diagnose_devices(&exam->host, &diagnosis)) {
-        record(exam, "driver", NOTE, "%s; another may tell more, since %s", driver,
+        add_check(exam, "driver", NOTE, "%s; another may tell more, since %s", driver,
                diagnosis.reason);
     } else if (has_driver(exam)) {
-        record(exam, "driver", FINE, "%s", driver ? driver : "the kernel's");
+        add_check(exam, "driver", FINE, "%s", driver ? driver : "the kernel's");
     } else if (exam->core) {
-        record(exam, "driver", FINE, "there is none; memctl maps the registers itself");
+        add_check(exam, "driver", FINE, "there is none; memctl maps the registers itself");
     } else if (is_blamed(exam, MEMCTL_CAUSE_DRIVER, &diagnosis)) {
-        json_t *check = record(exam, "driver", PROBLEM, "%s", exam->reason);
+        json_t *check = add_check(exam, "driver", PROBLEM, "%s", exam->reason);
 
         if (diagnosis.fix[0])
             put_text(check, "fix", diagnosis.fix);
@@ -121,7 +124,7 @@ static void check_pmus(struct examination *exam)
         return;
     machine_describe_boxes(exam->core, &boxes);
     if (memctl_check_sum(exam->core, MEMCTL_EVERYWHERE) != MEMCTL_OK) {
-        json_t *check = record(exam, "pmus", PROBLEM, "%s; but %s", boxes.data, memctl_reason());
+        json_t *check = add_check(exam, "pmus", PROBLEM, "%s; but %s", boxes.data, memctl_reason());
 
         if (memctl_info(exam->core).has_offline_socket)
             put_text(check, "fix",
@@ -129,9 +132,9 @@ static void check_pmus(struct examination *exam)
         return;
     }
     if (exam->status != MEMCTL_OK && exam->status != MEMCTL_DENIED)
-        record(exam, "pmus", PROBLEM, "%s", exam->reason);
+        add_check(exam, "pmus", PROBLEM, "%s", exam->reason);
     else
-        record(exam, "pmus", FINE, "%s", boxes.data);
+        add_check(exam, "pmus", FINE, "%s", boxes.data);
 }
 
 static void check_coverage(struct examination *exam)
@@ -140,13 +143,13 @@ static void check_coverage(struct examination *exam)
     const json_t *note = NULL;
 
     FOR_EACH (note, notes)
-        record(exam, "coverage", NOTE, "%s", json_string_value(note));
+        add_check(exam, "coverage", NOTE, "%s", json_string_value(note));
     json_decref(notes);
 }
 
 /* ---- Sharing ---- */
 
-/* A broker does the sharing itself, so only the direct route can have an obstacle. */
+/* A broker does the sharing itself, so only direct access can have an obstacle. */
 static void check_sharing(struct examination *exam)
 {
     MEMCTL_TEXT(cause, MEMCTL_REASON_SIZE);
@@ -155,12 +158,12 @@ static void check_sharing(struct examination *exam)
     if (exam->status != MEMCTL_OK || memctl_access(exam->core) != MEMCTL_ACCESS_DIRECT)
         return;
     if (memctl_find_obstacle(exam->core, &cause, &remedy))
-        record(exam, "sharing", NOTE,
+        add_check(exam, "sharing", NOTE,
                "your processes cannot borrow each other's counters, because %s; if several of "
                "them count at once, %s",
                cause.data, remedy.data);
     else
-        record(exam, "sharing", FINE, "your processes can borrow each other's counters");
+        add_check(exam, "sharing", FINE, "your processes can borrow each other's counters");
 }
 
 /* ---- PAPI ---- */
@@ -196,16 +199,16 @@ static void check_library(struct examination *exam)
 
     dladdr(dlsym(RTLD_DEFAULT, "PAPI_library_init"), &library);
     if (!papi)
-        record(exam, "libpapi", NOTE, "%s is not found; papi_memctl needs none, but programs do",
+        add_check(exam, "libpapi", NOTE, "%s is not found; papi_memctl needs none, but programs do",
                soname.data);
     else if (dlsym(RTLD_DEFAULT, "papi_memctl_last_error"))
-        record(exam, "libpapi", FINE, "%s, with memctl; your programs must load this one too",
+        add_check(exam, "libpapi", FINE, "%s, with memctl; your programs must load this one too",
                library.dli_fname);
     else
-        put(record(exam, "libpapi", PROBLEM, "%s has no memctl component", library.dli_fname),
+        put(add_check(exam, "libpapi", PROBLEM, "%s has no memctl component", library.dli_fname),
             "fix", command_for_own_library());
     if (target && *target)
-        put_text(record(exam, "settings", PROBLEM,
+        put_text(add_check(exam, "settings", PROBLEM,
                         "PAPI_MEMCTL_TARGET=%.64s makes memctl plan, and refuse to count", target),
                  "fix", "unset PAPI_MEMCTL_TARGET");
 }

@@ -3,7 +3,6 @@
 #include "doctor/doctor.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* ---- The report ---- */
 
@@ -57,17 +56,7 @@ static json_t *sums_report(const struct memctl *core)
     return sums;
 }
 
-static const json_t *first_problem(const json_t *checks)
-{
-    const json_t *check = NULL;
-
-    FOR_EACH (check, checks)
-        if (strcmp(text_at(check, "status"), "problem") == 0)
-            break;
-    return check;
-}
-
-static const char *route_of(const struct examination *exam)
+static const char *access_name(const struct examination *exam)
 {
     static const char *const names[] = {[MEMCTL_ACCESS_DIRECT] = "direct",
                                         [MEMCTL_ACCESS_BROKER] = "broker",
@@ -79,11 +68,11 @@ static const char *route_of(const struct examination *exam)
 static json_t *doctor_report(const struct examination *exam)
 {
     json_t *report = machine_host_report(exam->core);
-    const json_t *problem = first_problem(exam->checks);
+    const json_t *problem = exam->first_problem;
     const char *fix = text_at(problem, "fix");
 
     put(report, "ok", json_boolean(!problem));
-    put_text(report, "route", route_of(exam));
+    put_text(report, "route", access_name(exam));
     put(report, "checks", exam->checks);
     put(report, "boxes", boxes_report(exam->core, false));
     put(report, "spare_boxes", boxes_report(exam->core, true));
@@ -94,16 +83,12 @@ static json_t *doctor_report(const struct examination *exam)
 
 /* ---- Text ---- */
 
-static void print_check(const json_t *check)
+static void print_check(const json_t *check, enum outcome outcome)
 {
-    char *detail = clean_text(text_at(check, "detail"), true);
-    const char *status = text_at(check, "status");
+    const char *label = outcome == PROBLEM ? "PROBLEM" : text_at(check, "status");
 
-    print_wrapped(stdout,
-                  printf("  %-8s %s", strcmp(status, "problem") == 0 ? "PROBLEM" : status,
-                         text_at(check, "check")),
-                  28, detail);
-    free(detail);
+    print_wrapped(stdout, printf("  %-8s %s", label, text_at(check, "check")), 28,
+                  text_at(check, "detail"));
 }
 
 static bool are_neighbours(const json_t *a, const json_t *b)
@@ -165,13 +150,13 @@ static void print_ending(const json_t *problem)
              "  papi_memctl doctor --json");
 }
 
-static void print_doctor(const json_t *report)
+static void print_doctor(const struct examination *exam, const json_t *report)
 {
     const json_t *item = NULL;
 
     printf("memctl %s on %s\n\n", text_at(report, "version"), text_at(report, "kernel"));
     FOR_EACH (item, json_object_get(report, "checks"))
-        print_check(item);
+        print_check(item, exam->outcomes[item_at]);
     if (json_array_size(json_object_get(report, "boxes")) > 0) {
         puts("\nBoxes, by their :channel");
         print_boxes(json_object_get(report, "boxes"));
@@ -179,7 +164,7 @@ static void print_doctor(const json_t *report)
     }
     FOR_EACH (item, json_object_get(report, "sums"))
         print_sum(item);
-    print_ending(first_problem(json_object_get(report, "checks")));
+    print_ending(exam->first_problem);
 }
 
 static int run(const struct options *options)
@@ -192,9 +177,18 @@ static int run(const struct options *options)
         memctl_open_unprobed(&exam.host, &exam.core);
     }
     examine(&exam);
-    print_report(doctor_report(&exam), options->format == FORMAT_JSON, print_doctor);
+
+    json_t *report = doctor_report(&exam);
+    const int status = exam.first_problem ? EXIT_NO : EXIT_YES;
+
+    if (options->format == FORMAT_JSON)
+        print_json(report);
+    else
+        print_doctor(&exam, report);
+    json_decref(report);
+    free(exam.outcomes);
     memctl_close(exam.core);
-    return exam.has_problem ? EXIT_NO : EXIT_YES;
+    return status;
 }
 
 static const struct option_row doctor_options[] = {

@@ -6,24 +6,25 @@
 #include "measure/machine.h"
 #include "tables.h"
 
-struct examination {
-    struct memctl_host host;
-    struct memctl *core; /* as far as it could be found; or NULL */
-    int status;          /* of opening it as the component does */
-    char reason[MEMCTL_REASON_SIZE];
-    bool has_problem;
-    bool has_other_users;
-    json_t *checks;
-};
-
 enum outcome {
     FINE,
     NOTE,
     PROBLEM,
 };
 
+struct examination {
+    struct memctl_host host;
+    struct memctl *core; /* as far as it could be found; or NULL */
+    int status;          /* of opening it as the component does */
+    char reason[MEMCTL_REASON_SIZE];
+    bool has_other_users;
+    json_t *checks;
+    enum outcome *outcomes; /* of those */
+    const json_t *first_problem; /* among them; or NULL */
+};
+
 /* Appends a check's outcome and sentence.  It returns the entry, which can take a "fix". */
-json_t *record(struct examination *exam, const char *name, enum outcome outcome, const char *format,
+json_t *add_check(struct examination *exam, const char *name, enum outcome outcome, const char *format,
                ...) MEMCTL_PRINTF(4, 5);
 
 /* Returns whether a kernel driver serves the controllers that were found. */

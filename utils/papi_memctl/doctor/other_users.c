@@ -73,7 +73,7 @@ static void report_users(struct examination *exam, size_t n_used, size_t n_full)
         n_full = 0;
     }
 
-    json_t *check = record(
+    json_t *check = add_check(
         exam, "other users", n_full > 0 ? PROBLEM : NOTE,
         "someone counts on %zu of %zu boxes, and leaves %s; processes with perf events: %s", n_used,
         memctl_info(exam->core).n_boxes,
@@ -113,9 +113,9 @@ void check_other_users(struct examination *exam)
     }
     memctl_request_destroy(request);
     if (status != MEMCTL_OK)
-        record(exam, "other users", PROBLEM, "cannot look: %s", memctl_reason());
+        add_check(exam, "other users", PROBLEM, "cannot look: %s", memctl_reason());
     else if (n_used > 0)
         report_users(exam, n_used, n_full);
     else
-        record(exam, "other users", FINE, "none");
+        add_check(exam, "other users", FINE, "none");
 }

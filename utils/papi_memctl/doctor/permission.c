@@ -56,11 +56,11 @@ static void add_admission(struct memctl_text *command, const struct broker *brok
     add_shell_word(command, broker->group);
 }
 
-static json_t *record_denial(struct examination *exam, const struct broker *broker)
+static json_t *add_denial(struct examination *exam, const struct broker *broker)
 {
     if (!is_slurm_job() || !broker->exists || broker->admits)
-        return record(exam, "permission", PROBLEM, "%s", exam->reason);
-    return record(exam, "permission", PROBLEM,
+        return add_check(exam, "permission", PROBLEM, "%s", exam->reason);
+    return add_check(exam, "permission", PROBLEM,
                   "this Slurm job may not connect to papi_memctld at %s. A job has only the groups "
                   "that Slurm's controller finds for its user, whoever is in %s on this node. An "
                   "ACL admits you until the socket restarts; for good, give the socket a group of "
@@ -71,7 +71,7 @@ static json_t *record_denial(struct examination *exam, const struct broker *brok
 static void advise_on_denial(struct examination *exam, int paranoia, const char *path)
 {
     const struct broker broker = look_at_broker(path);
-    json_t *check = record_denial(exam, &broker);
+    json_t *check = add_denial(exam, &broker);
     MEMCTL_TEXT(remedy, TEXT_SIZE);
 
     if (!broker.exists)
@@ -98,8 +98,8 @@ void check_permission(struct examination *exam)
     if (exam->status == MEMCTL_DENIED)
         advise_on_denial(exam, paranoia, broker.data);
     else if (memctl_access(exam->core) == MEMCTL_ACCESS_BROKER)
-        record(exam, "permission", FINE, "through the broker papi_memctld, at %s", broker.data);
+        add_check(exam, "permission", FINE, "through the broker papi_memctld, at %s", broker.data);
     else if (exam->status == MEMCTL_OK)
-        record(exam, "permission", FINE, "direct, %s perf_event_paranoid is %d",
+        add_check(exam, "permission", FINE, "direct, %s perf_event_paranoid is %d",
                paranoia > 0 ? "by this process's privilege, although" : "since", paranoia);
 }

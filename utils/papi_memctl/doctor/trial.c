@@ -96,7 +96,7 @@ static void judge(struct examination *exam, const struct trial *trial)
     add_scaled(&seen, all.read, "B");
     memctl_text_add(&seen, " in %.0f ms", 1e3 * all.seconds);
     if (deaf.length)
-        record(
+        add_check(
             exam, "trial", PROBLEM,
             "%s counted none of the traffic that the trial made there, so every sum is too low; "
             "%s",
@@ -105,19 +105,19 @@ static void judge(struct examination *exam, const struct trial *trial)
                 ? "the driver may have failed to map the registers, which 'sudo dmesg' would show"
                 : "check the register map");
     else if (doubtful.length)
-        record(exam, "trial", NOTE,
+        add_check(exam, "trial", NOTE,
                "%s, but nothing on %s; that is right only if no memory is there, or the trial "
                "could not use it",
                seen.data, doubtful.data);
     else
-        record(exam, "trial", FINE, "%s, on every socket", seen.data);
+        add_check(exam, "trial", FINE, "%s, on every socket", seen.data);
 }
 
 static void explain_failure(struct examination *exam)
 {
     const struct memctl_window *window = memctl_controller_of(exam->core)->window;
     const char *map = window ? getenv(window->variable) : NULL;
-    json_t *check = record(exam, "trial", PROBLEM, "%s", memctl_reason());
+    json_t *check = add_check(exam, "trial", PROBLEM, "%s", memctl_reason());
 
     if (window && (!map || !*map))
         put(check, "fix", json_sprintf("export %s=/path/to/your.map", window->variable));
@@ -125,10 +125,10 @@ static void explain_failure(struct examination *exam)
 
 void check_trial(struct examination *exam)
 {
-    if (exam->has_problem || !exam->core)
+    if (exam->first_problem || !exam->core)
         return;
     if (exam->has_other_users) {
-        record(exam, "trial", NOTE, "left out, so as not to disturb the other user");
+        add_check(exam, "trial", NOTE, "left out, so as not to disturb the other user");
         return;
     }
 

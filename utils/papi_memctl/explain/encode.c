@@ -81,7 +81,7 @@ static int add_event(const struct memctl *core, const struct memctl_request *req
         status = add_kind(core, request, kind, counters, list);
     add_notes(core, request, notes);
 
-    char *perf = encoding_join(list);
+    char *perf = join_strings(list, ",");
 
     json_array_append_new(
         events, json_pack("{s:s, s:s, s:s?, s:o, s:o}", "name", memctl_request_info(request).name,

@@ -274,12 +274,3 @@ void encoding_add_perf(const struct memctl *core, const bool *is_chosen,
     json_decref(all);
     json_decref(chosen);
 }
-
-char *encoding_join(const json_t *list)
-{
-    const size_t size = json_array_size(list) * TEXT_SIZE + 1;
-    struct memctl_text text = memctl_text_over(allocate(size), size);
-
-    add_joined(&text, list, ",");
-    return text.data;
-}

@@ -28,7 +28,4 @@ void encoding_add_terms(const struct memctl *core, uint8_t kind, const uint64_t 
 void encoding_add_perf(const struct memctl *core, const bool *is_chosen,
                        const struct memctl_pass *pass, json_t *list);
 
-/* Returns the strings of such a list between commas.  The caller frees the text. */
-char *encoding_join(const json_t *list);
-
 #endif

@@ -18,8 +18,7 @@ static bool only_targets;
 static bool matches(char *const *patterns, const char *name, const char *description)
 {
     for (size_t i = 0; patterns[i]; i++) {
-        const char *bare = memctl_after(patterns[i], "memctl:::");
-        const char *pattern = bare ? bare : patterns[i];
+        const char *pattern = without_component(patterns[i]);
 
         if (strpbrk(pattern, "*?[") ? fnmatch(pattern, name, FNM_CASEFOLD) == 0
                                     : strcasestr(name, pattern) || strcasestr(description, pattern))

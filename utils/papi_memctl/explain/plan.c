@@ -144,7 +144,7 @@ static json_t *perf_events(const struct planning *planning, size_t turn, int soc
             encoding_add_perf(core, is_chosen, pass, list);
     }
 
-    char *text = encoding_join(list);
+    char *text = join_strings(list, ",");
     json_t *events = *text ? json_string(text) : json_null();
 
     free(text);

@@ -9,13 +9,12 @@
 #define CPU_FOLDER "/sys/devices/system/cpu/cpu%d/"
 
 enum {
-    MOST_CPUS = 8192, /* Linux's own limit; a cpu_set_t holds only 1,024 */
     LIST_SIZE = 4096,
 };
 
 struct core *cores_find(const struct memctl *core, size_t *n)
 {
-    cpu_set_t allowed[MOST_CPUS / CPU_SETSIZE] = {0};
+    cpu_set_t allowed[MAX_CPUS / CPU_SETSIZE] = {0};
     json_t *indices = json_object(); /* by the list of a core's CPUs */
     struct core *cores = NULL;
 

@@ -3,7 +3,7 @@
 #ifndef MEASURE_COUNTING_H
 #define MEASURE_COUNTING_H
 
-#include "base/clock.h"
+#include "common/clocks.h"
 #include "measure/locations.h"
 #include "measure/machine.h"
 #include "measure/selection.h"
@@ -58,12 +58,6 @@ struct row {
 static inline bool has_number(struct row row)
 {
     return row.state >= ESTIMATED;
-}
-
-/* Returns the time by the clock that samples are timed with. */
-static inline double seconds_now(void)
-{
-    return (double)memctl_now() / 1e9;
 }
 
 /* The functions that return bool return false on a failure, which memctl_reason() explains. */

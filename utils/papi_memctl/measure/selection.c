@@ -8,9 +8,7 @@
 int parse_event(const struct memctl *core, const char *name, enum memctl_purpose purpose,
                 struct memctl_request **request)
 {
-    const char *bare = memctl_after(name, "memctl:::");
-
-    if (memctl_request_create(core, bare ? bare : name, purpose, request) == MEMCTL_OK)
+    if (memctl_request_create(core, without_component(name), purpose, request) == MEMCTL_OK)
         return EXIT_YES;
     return FAIL(EXIT_BAD_INPUT, "'%.200s': %s", name, memctl_reason());
 }

@@ -8,7 +8,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "base/clock.h"
+#include "common/clocks.h"
 #include "common/message.h"
 
 struct worker {
@@ -56,19 +56,11 @@ static enum placement placement_of(const void *address)
     return found == (int)own ? ARRAYS_LOCAL : ARRAYS_REMOTE;
 }
 
-static double cpu_ns(void)
-{
-    struct timespec time = {0, 0};
-
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return (double)time.tv_sec * 1e9 + (double)time.tv_nsec;
-}
-
 static void run_loop(struct worker *worker)
 {
     const struct team *team = worker->team;
-    const double cpu_before = cpu_ns();
-    const uint64_t start = memctl_now();
+    const double cpu_before = seconds_by(CLOCK_THREAD_CPUTIME_ID);
+    const double start = seconds_now();
     size_t offset = worker->offset;
     uint64_t passed = 0;
 
@@ -81,8 +73,9 @@ static void run_loop(struct worker *worker)
         offset = (offset + team->chunk) % team->size;
     }
     worker->offset = offset;
-    worker->effort = (struct effort){(double)passed,
-                                     (cpu_ns() - cpu_before) / (double)(memctl_now() - start + 1)};
+    worker->effort.passed = (double)passed;
+    worker->effort.cpu_share =
+        (seconds_by(CLOCK_THREAD_CPUTIME_ID) - cpu_before) / fmax(1e-9, seconds_now() - start);
 }
 
 static void *work(void *context)

@@ -139,7 +139,7 @@ static int prepare(struct peak_run *run)
     if (status == EXIT_YES)
         status = choose_size(run);
     if (status == EXIT_YES && run->path)
-        status = peak_check_path(run->path);
+        status = check_can_save(run->path);
     if (status != EXIT_YES)
         return status;
     if (!meter_open(&run->meter, run->core, SPLIT_SOCKETS))

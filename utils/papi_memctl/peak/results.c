@@ -111,9 +111,7 @@ void results_print_loop(const json_t *row)
 void results_print_end(const json_t *results)
 {
     struct columns table = print_rates(results, "peak", "peak_bandwidth");
-    const json_t *note = NULL;
 
     end_row(&table);
-    FOR_EACH (note, json_object_get(results, "notes"))
-        print_wrapped(stdout, 0, 0, json_string_value(note));
+    print_sentences(json_object_get(results, "notes"));
 }

@@ -108,12 +108,9 @@ void open_machine_for_ranks(struct recorder *recorder, struct node_settings *set
 
 double broker_cpu_seconds(void)
 {
-    struct timespec used = {0, 0};
     clockid_t clock = 0;
 
-    if (broker > 0 && clock_getcpuclockid(broker, &clock) == 0)
-        clock_gettime(clock, &used);
-    return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
+    return broker > 0 && clock_getcpuclockid(broker, &clock) == 0 ? seconds_by(clock) : 0;
 }
 
 void broker_stop(void)

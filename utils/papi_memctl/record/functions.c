@@ -68,19 +68,6 @@ struct functions {
     struct thread threads[N_THREAD_SLOTS];
 };
 
-/* Ends a line with a text, and returns the bytes that this took. */
-static size_t end_with_text(FILE *part, const char *text)
-{
-    json_t *value = text_value(text);
-    char *quoted = must(json_dumps(value, JSON_ENCODE_ANY));
-    const size_t size = strlen(quoted) + 1;
-
-    fprintf(part, "%s\n", quoted);
-    free(quoted);
-    json_decref(value);
-    return size;
-}
-
 static uint32_t new_id(struct functions *functions)
 {
     functions->hits = grow(functions->hits, functions->n_ids, sizeof(*functions->hits));
@@ -128,7 +115,7 @@ void functions_attach(struct functions *functions, pid_t pid)
     functions->has_failed = true;
     explain(&why, pid, error);
     fputs("u ", functions->part);
-    end_with_text(functions->part, why.data);
+    print_json_line(functions->part, text_value(why.data));
 }
 
 /* ---- Counting ---- */
@@ -148,7 +135,11 @@ static uint32_t id_of(struct functions *functions, const char *name)
     if (json_object_set_new_nocheck(functions->ids, name, json_integer(id)) != 0)
         must(NULL);
     functions->n_name_bytes += (size_t)fprintf(functions->part, "f %" PRIu32 " ", id);
-    functions->n_name_bytes += end_with_text(functions->part, name);
+
+    json_t *text = text_value(name);
+
+    functions->n_name_bytes += json_dumpb(text, NULL, 0, JSON_ENCODE_ANY) + strlen("\n");
+    print_json_line(functions->part, text);
     return id;
 }
 

@@ -31,13 +31,6 @@ static long long nanoseconds(double seconds)
     return llround(seconds * 1e9);
 }
 
-static void print_json(FILE *file, json_t *value)
-{
-    json_dumpf(value, file, JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(12));
-    fputc('\n', file);
-    json_decref(value);
-}
-
 /* A rank's number is taken once in a run, so the file is new. */
 static int open_part(struct recorder *recorder)
 {
@@ -156,7 +149,7 @@ static void print_header(struct recorder *recorder)
     json_object_update(header, machine);
     json_decref(machine);
     put_counters(header, recorder);
-    print_json(recorder->output.file, header);
+    print_json_line(recorder->output.file, header);
     recorder->intervals.keeps_estimates = true;
     if (recorder->is_counting)
         functions =
@@ -185,7 +178,7 @@ static void print_interval(struct recorder *recorder)
     if (recorder->intervals.fault[0] && fault_bytes < MOST_FAULT_BYTES) {
         fault_bytes += strlen(recorder->intervals.fault);
         fputs("w ", file);
-        print_json(file, text_value(recorder->intervals.fault));
+        print_json_line(file, text_value(recorder->intervals.fault));
     }
     fflush(file);
     if (!recorder->options->interval_ms && recorder->output.n_written > BYTES_IN_DETAIL)

@@ -15,7 +15,6 @@
 #include "common/message.h"
 
 enum {
-    MAX_CPUS = 8192,
     RING_BYTES = 128 << 10, /* 2,700 samples, and a quarter of what a user may lock */
     FULL_RING_ROOM = 256,   /* with less, the kernel may have dropped a record */
 };

@@ -14,8 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "common/message.h"
-#include "measure/counting.h"
+#include "common/clocks.h"
 
 /* A shell's statuses. */
 enum {
@@ -256,7 +255,7 @@ enum wake child_wait(struct child *child, double seconds, int fd)
     for (;;) {
         child_poll(child);
 
-        const double left = fmin(deadline - seconds_now(), 3600);
+        const double left = deadline - seconds_now();
 
         if (child->has_ended)
             return WAKE_END;
@@ -266,8 +265,7 @@ enum wake child_wait(struct child *child, double seconds, int fd)
             return WAKE_INPUT;
         if (left <= 0)
             return WAKE_TIME;
-        ppoll(awaited, MEMCTL_COUNT(awaited),
-              &(struct timespec){(time_t)left, (long)(fmod(left, 1) * 1e9)}, NULL);
+        poll_seconds(awaited, MEMCTL_COUNT(awaited), left);
     }
 }
 

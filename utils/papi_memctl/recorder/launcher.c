@@ -4,10 +4,10 @@
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/sysfs.h"
+#include "common/clocks.h"
 
 enum {
     MOST_CHOICES = 4,
@@ -27,6 +27,7 @@ static const struct launcher {
     const char *job_nodes[MOST_CHOICES];
     const char *node_ranks[MOST_CHOICES];
     const char *job[MOST_CHOICES]; /* together, they tell the job from all others */
+    bool is_slurm, is_hydra;
 } launchers[] = {
     {.name = "openmpi",
      .local_rank = "OMPI_COMM_WORLD_LOCAL_RANK",
@@ -35,6 +36,7 @@ static const struct launcher {
      .node_ranks = {"OMPI_COMM_WORLD_LOCAL_SIZE"},
      .job = {"PMIX_NAMESPACE", "OMPI_MCA_ess_base_jobid", "OMPI_MCA_orte_precondition_transports"}},
     {.name = "mpich",
+     .is_hydra = true,
      .local_rank = "MPI_LOCALRANKID",
      .rank = {"PMI_RANK", "PMI_ID"},
      .job_ranks = {"PMI_SIZE"},
@@ -65,6 +67,7 @@ static const struct launcher {
      .job_nodes = {"FLUX_JOB_NNODES"},
      .job = {"FLUX_JOB_ID", "SLURM_JOB_ID"}},
     {.name = "slurm",
+     .is_slurm = true,
      .local_rank = "SLURM_LOCALID",
      .rank = {"SLURM_PROCID"},
      .job_ranks = {"SLURM_STEP_NUM_TASKS"},
@@ -194,7 +197,6 @@ static long find_hydra_proxy(uint64_t *hash)
 double proxy_age(void)
 {
     char text[4096];
-    struct timespec now;
 
     read_proc(this_launch()->proxy, "stat", text, sizeof(text));
 
@@ -202,8 +204,7 @@ double proxy_age(void)
 
     for (int i = 2; i < START_TIME_FIELD && field; i++)
         field = strchr(field + 1, ' ');
-    clock_gettime(CLOCK_BOOTTIME, &now);
-    return field ? (double)now.tv_sec - strtod(field, NULL) / (double)sysconf(_SC_CLK_TCK)
+    return field ? seconds_by(CLOCK_BOOTTIME) - strtod(field, NULL) / (double)sysconf(_SC_CLK_TCK)
                  : INFINITY;
 }
 
@@ -212,16 +213,16 @@ double proxy_age(void)
 static const struct launcher *find_launcher(void)
 {
     for (const struct launcher *at = launchers; at < launchers + MEMCTL_COUNT(launchers); at++)
-        if (*text_of(at->local_rank) && (strcmp(at->name, "slurm") != 0 || is_slurm_step()))
+        if (*text_of(at->local_rank) && (!at->is_slurm || is_slurm_step()))
             return at;
     return NULL;
 }
 
-static void name_job(struct launch *launch, const struct launcher *launcher, bool is_slurm)
+static void name_job(struct launch *launch, const struct launcher *launcher)
 {
     uint64_t hash =
         hash_text(UINT64_C(0xcbf29ce484222325) + (uint64_t)launch->job_ranks, launcher->name);
-    const long proxy = strcmp(launcher->name, "mpich") == 0 ? find_hydra_proxy(&hash) : 0;
+    const long proxy = launcher->is_hydra ? find_hydra_proxy(&hash) : 0;
     const bool has_id = hash_variables(&hash, launcher->job);
     MEMCTL_TEXT(number, 32);
 
@@ -233,29 +234,27 @@ static void name_job(struct launch *launch, const struct launcher *launcher, boo
         launch->proxy = (int)proxy;
     if (!has_id && !proxy)
         return;
-    if (is_slurm)
+    if (launcher->is_slurm)
         memctl_text_add(&number, "%d.%d", number_of("SLURM_JOB_ID", 0),
                         number_of("SLURM_STEP_ID", 0));
     snprintf(launch->job, sizeof(launch->job), "%s-%s%s%08" PRIx32, launcher->name, number.data,
              number.length ? "-" : "", (uint32_t)(hash ^ hash >> 32));
     snprintf(launch->short_job, sizeof(launch->short_job), "%s",
-             is_slurm ? number.data : launch->job);
+             launcher->is_slurm ? number.data : launch->job);
 }
 
 static void read_launcher(struct launch *launch, const struct launcher *launcher)
 {
-    const bool is_slurm = strcmp(launcher->name, "slurm") == 0;
-
     launch->launcher = launcher->name;
     launch->local_rank = number_of(launcher->local_rank, 0);
     launch->rank = first_number(launcher->rank, launch->local_rank);
     launch->job_ranks = first_number(launcher->job_ranks, 0);
     launch->job_nodes = first_number(launcher->job_nodes, 0);
-    launch->node_ranks = is_slurm ? count_slurm_tasks() : first_number(launcher->node_ranks, 0);
-    launch->node_list = is_slurm ? getenv("SLURM_STEP_NODELIST") : NULL;
+    launch->node_ranks = launcher->is_slurm ? count_slurm_tasks() : first_number(launcher->node_ranks, 0);
+    launch->node_list = launcher->is_slurm ? getenv("SLURM_STEP_NODELIST") : NULL;
     if (number_of("PMI_FD", -1) > STDERR_FILENO)
         launch->link = number_of("PMI_FD", -1);
-    name_job(launch, launcher, is_slurm);
+    name_job(launch, launcher);
 }
 
 const struct launch *this_launch(void)

@@ -210,10 +210,9 @@ static void release_ranks(struct node *node)
 static bool serve(void *context, double seconds)
 {
     struct node *node = context;
-    const double left = fmax(0, fmin(fmin(seconds, node->deadline - seconds_now()), 3600));
+    const double left = fmin(seconds, node->deadline - seconds_now());
 
-    if (ppoll(node->links, node->n_links,
-              &(struct timespec){(time_t)left, (long)(fmod(left, 1) * 1e9)}, NULL) > 0) {
+    if (poll_seconds(node->links, node->n_links, left) > 0) {
         if (node->links[0].revents)
             accept_rank(node);
         for (size_t i = 1; i < node->n_links; i++)

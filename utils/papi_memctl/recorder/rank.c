@@ -17,7 +17,6 @@
 enum {
     NO_LINK = -1,
     TRY_AGAIN = -2,
-    MOST_CPUS = 8192,
 };
 
 struct rank {
@@ -40,7 +39,7 @@ static int fail_to_join(const char *cause)
  */
 static _Noreturn void become_recorder(const struct rank *rank, int listener)
 {
-    cpu_set_t all[MOST_CPUS / CPU_SETSIZE];
+    cpu_set_t all[MAX_CPUS / CPU_SETSIZE];
 
     setsid();
     memset(all, 0xff, sizeof(all));
@@ -155,7 +154,7 @@ static void leave(struct rank *rank, int link, int status)
 
     rank->message.kind = RANK_ENDS;
     rank->message.status = status;
-    rank->message.cpu_seconds = rank->child->cpu_seconds + (double)clock() / CLOCKS_PER_SEC;
+    rank->message.cpu_seconds = rank->child->cpu_seconds + seconds_by(CLOCK_PROCESS_CPUTIME_ID);
     if (!tell(rank, &nobody, link) && !nobody.ending_signal)
         complain(
             "the recorder of %s ended before this rank, so the node's record is cut off or missing",

@@ -138,7 +138,7 @@ static double node_busy_seconds(void)
 static void add_cpu_time(struct recorder *recorder)
 {
     const double busy = node_busy_seconds();
-    const double own = (double)clock() / CLOCKS_PER_SEC;
+    const double own = seconds_by(CLOCK_PROCESS_CPUTIME_ID);
 
     recorder->busy_seconds += busy - recorder->busy_before;
     recorder->own_seconds += own - recorder->own_before;
@@ -167,7 +167,7 @@ static void note_start(struct recorder *recorder)
     snprintf(recorder->start + length, sizeof(recorder->start) - length, ".%06ldZ",
              now.tv_nsec / 1000);
     recorder->schedule =
-        schedule_make(recorder->options, interval_of(recorder), recorder->started_at);
+        schedule_make(recorder->limits, interval_of(recorder), recorder->started_at);
     if (recorder->is_counting)
         schedule_add_reads(&recorder->schedule, recorder->core, recorder->started_at);
 }
@@ -198,7 +198,7 @@ int recorder_start(struct recorder *recorder)
         snprintf(recorder->intervals.error, sizeof(recorder->intervals.error), "%s",
                  take_first_complaint());
     note_start(recorder);
-    recorder->schedule.delay = recorder->options->delay_ms / 1e3;
+    recorder->is_delayed = recorder->delay_ms > 0;
     recorder->error = recorder->is_counting ? NULL : recorder->intervals.error;
     return status;
 }
@@ -266,7 +266,7 @@ static void take_interval_quietly(struct recorder *recorder, bool is_last)
 /* Returns whether the run goes on after the delay. */
 static bool await_delay(struct recorder *recorder, recorder_wait *wait, void *context)
 {
-    const double end = recorder->started_at + recorder->schedule.delay;
+    const double end = recorder->started_at + recorder->delay_ms / 1e3;
     bool goes_on = true;
 
     while (goes_on && seconds_now() < end)
@@ -274,6 +274,7 @@ static bool await_delay(struct recorder *recorder, recorder_wait *wait, void *co
     if (recorder->is_counting)
         intervals_restart(&recorder->intervals,
                           goes_on ? NULL : "the run ended within the delay of -D");
+    recorder->is_delayed = false;
     note_start(recorder);
     return goes_on;
 }
@@ -296,7 +297,7 @@ void recorder_watch(struct recorder *recorder, recorder_wait *wait, void *contex
 {
     struct schedule *schedule = &recorder->schedule;
     enum task task =
-        schedule->delay > 0 && !await_delay(recorder, wait, context) ? TASK_END : TASK_NONE;
+        recorder->is_delayed && !await_delay(recorder, wait, context) ? TASK_END : TASK_NONE;
 
     while (task != TASK_END && wait(context, schedule_due(schedule) - seconds_now())) {
         task = schedule_next(schedule, seconds_now());

@@ -38,6 +38,8 @@ struct recorder {
     struct child *child;
     const struct sink *sinks[MOST_SINKS + 1];
     double usual_interval; /* in seconds, without -I; or 0 for none */
+    int delay_ms;          /* from the command's start to the count's */
+    struct limits limits;
     bool shows_rates;      /* the default has bandwidth beside the bytes */
     bool shows_channels;   /* a sink would like each channel, whatever the table's split is */
     bool keeps_trying;     /* counting that cannot start is tried again at each interval */
@@ -48,6 +50,7 @@ struct recorder {
     struct counting counting;
     bool is_prepared;
     bool is_counting;
+    bool is_delayed; /* the run has yet to wait for `delay_ms` */
     struct intervals intervals;
     struct schedule schedule;
     struct table table;

@@ -3,15 +3,15 @@
 
 #include <math.h>
 
-struct schedule schedule_make(const struct options *options, double interval, double now)
+struct schedule schedule_make(struct limits limits, double interval, double now)
 {
     return (struct schedule){
         .interval = interval,
         .read_gap = INFINITY,
         .interval_due = now + interval,
         .read_due = INFINITY,
-        .end_due = options->timeout_ms ? now + options->timeout_ms / 1e3 : INFINITY,
-        .intervals_left = options->n_intervals,
+        .end_due = limits.timeout_ms ? now + limits.timeout_ms / 1e3 : INFINITY,
+        .intervals_left = limits.n_intervals,
     };
 }
 

@@ -4,11 +4,16 @@
 #ifndef RECORDER_SCHEDULE_H
 #define RECORDER_SCHEDULE_H
 
-#include "common/cli.h"
+#include "memctl.h"
+
+/* What ends a run before its command does.  Each is 0 for no limit. */
+struct limits {
+    int timeout_ms;
+    int n_intervals;
+};
 
 /* Times are seconds by seconds_now().  INFINITY stands for never. */
 struct schedule {
-    double delay; /* before the count begins; the rest is made anew after it */
     double interval;
     double read_gap; /* the longest time between two reads */
     double interval_due;
@@ -25,7 +30,7 @@ enum task {
 };
 
 /* Makes the schedule of a run that begins at `now`. */
-struct schedule schedule_make(const struct options *options, double interval, double now);
+struct schedule schedule_make(struct limits limits, double interval, double now);
 
 /* Adds the reads that a machine needs between the intervals. */
 void schedule_add_reads(struct schedule *schedule, const struct memctl *core, double now);

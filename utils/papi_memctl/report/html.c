@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "report/html.h"
 
-#include <errno.h>
 #include <string.h>
 #include <time.h>
 
+#include "common/files.h"
 #include "report/html_text.h"
 #include "report/html_timeline.h"
 #include "report/run.h"
@@ -99,7 +99,7 @@ static void print_run(FILE *page, const json_t *report)
     fputs("</dl>\n", page);
 }
 
-static void print_sentences(FILE *page, const json_t *sentences, const char *opening,
+static void print_paragraphs(FILE *page, const json_t *sentences, const char *opening,
                             const char *closing)
 {
     const json_t *sentence = NULL;
@@ -171,11 +171,11 @@ static void print_page(FILE *page, const struct model *model)
 {
     fputs(head, page);
     print_run(page, model->json);
-    print_sentences(page, json_object_get(model->json, "verdict"), "<div class='verdict'>\n",
+    print_paragraphs(page, json_object_get(model->json, "verdict"), "<div class='verdict'>\n",
                     "</div>\n");
     html_print_timeline(page, model);
     print_tables(page, model);
-    print_sentences(page, json_object_get(model->json, "notes"), "<h2>Notes</h2>\n", "");
+    print_paragraphs(page, json_object_get(model->json, "notes"), "<h2>Notes</h2>\n", "");
     fputs("<footer>Bytes are whole nodes' DRAM traffic, as their memory controllers counted it. "
           "&gt;= marks a lower bound. A function gets bytes only while it runs alone; its "
           "bandwidth is the node's while it ran. Made by papi_memctl " MEMCTL_VERSION
@@ -185,15 +185,15 @@ static void print_page(FILE *page, const struct model *model)
 
 int html_write(const char *path, const struct model *model)
 {
-    FILE *page = fopen(path, "we");
+    char *text = NULL;
+    size_t size = 0;
+    FILE *page = must(open_memstream(&text, &size));
 
-    if (!page)
-        return FAIL(EXIT_NO, "cannot write '%s': %s", path, strerror(errno));
     print_page(page, model);
+    fclose(page);
 
-    const bool has_failed = ferror(page);
+    const int status = save_file(path, must(text));
 
-    if (fclose(page) != 0 || has_failed)
-        return FAIL(EXIT_NO, "cannot write '%s': %s", path, strerror(errno));
-    return EXIT_YES;
+    free(text);
+    return status;
 }

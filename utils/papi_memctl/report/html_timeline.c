@@ -23,9 +23,7 @@ enum {
 #define DARK "#444444"
 #define PALE "#d9d9d9"
 
-/* Okabe and Ito's colours for the lines, and paler ones for the functions. */
-static const char *const line_colours[] = {"#0072b2", "#d55e00", "#009e73", "#cc79a7",
-                                           "#e69f00", "#56b4e9", "#000000", "#999999"};
+/* These are paler than the lines' colours. */
 static const char *const function_colours[] = {"#99ddff", "#eedd88", "#7fd6be", "#ffaabb",
                                                "#c9b8f0", "#f5b08f", "#cdda6b"};
 
@@ -151,7 +149,7 @@ static void print_band(const struct chart *chart)
 
 static bool has_many_nodes(const struct chart *chart)
 {
-    return json_array_size(chart->nodes) > MEMCTL_COUNT(line_colours);
+    return json_array_size(chart->nodes) > N_LINE_COLOURS;
 }
 
 /* A single node has room for its writes too. */

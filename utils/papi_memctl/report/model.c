@@ -281,7 +281,7 @@ static int read_paths(struct run *run, char *const *paths, struct names *runs)
                         paths[i], paths[i == 0]);
         if (is_run)
             return read_recording(run, paths[i]);
-        note(run, "#newest", "This is %s, the %s run in %s.", file_name(runs->at[runs->n - 1]),
+        note(run, "#newest", "This is %s, the %s run in %s.", basename(runs->at[runs->n - 1]),
              runs->n > 1 ? "newest" : "only", paths[i]);
         return read_recording(run, runs->at[runs->n - 1]);
     }

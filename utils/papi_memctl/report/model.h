@@ -66,7 +66,11 @@ enum {
     MAX_TABLE_COLUMNS = 16,
     MAX_TABLES = 3,
     BAND_STEPS = 400,
+    N_LINE_COLOURS = 8, /* more nodes are drawn as a band */
 };
+
+/* Okabe and Ito's colours, which colour-blind readers can tell apart. */
+extern const char *const line_colours[N_LINE_COLOURS];
 
 /* A table as people see it, fitted to its rows.  A row's `remark`, if any, follows its cells. */
 struct model_table {

@@ -21,13 +21,6 @@ struct walk {
     size_t n_bad;
 };
 
-const char *file_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-
-    return slash ? slash + 1 : path;
-}
-
 void find_files(const char *folder, const char *pattern, glob_t *found)
 {
     char *escaped = allocate(2 * strlen(folder) + strlen(pattern) + 2);

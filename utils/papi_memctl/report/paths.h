@@ -13,9 +13,6 @@
 /* PAPI keeps an earlier run's folder beside the new one, with the date after its name. */
 #define EARLIER_RUN_PATTERN "papi_hl_output-[0-9]*-[0-9]*"
 
-/* Returns the last part of a path. */
-const char *file_name(const char *path);
-
 /* Finds what matches a pattern inside a folder, whose own name is no pattern.  Call globfree. */
 void find_files(const char *folder, const char *pattern, glob_t *found);
 

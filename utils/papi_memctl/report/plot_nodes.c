@@ -4,15 +4,13 @@
 #include <string.h>
 
 #include "report/print.h"
-#include "report/traffic.h"
 
 enum {
     LONGEST_KEY = 28,
 };
 
-/* Okabe and Ito's colours, which colour-blind readers can tell apart. */
-static const char *const colours[] = {"#0072b2", "#d55e00", "#009e73", "#cc79a7",
-                                      "#e69f00", "#56b4e9", "#000000", "#999999"};
+const char *const line_colours[N_LINE_COLOURS] = {"#0072b2", "#d55e00", "#009e73", "#cc79a7",
+                                                  "#e69f00", "#56b4e9", "#000000", "#999999"};
 
 struct chart {
     const struct model *model;
@@ -93,7 +91,7 @@ static void print_line(FILE *script, const struct chart *chart, size_t line, siz
         remark = " (not counted)";
     } else {
         fprintf(script, ", $line%zu with lines linewidth %.1f linecolor '%s'", line,
-                1.5 + 2.5 * (double)(n_lines - 1 - line) / (double)n_lines, colours[line]);
+                1.5 + 2.5 * (double)(n_lines - 1 - line) / (double)n_lines, line_colours[line]);
     }
     fprintf(script, " title '%s'.", role);
     gnuplot_print_text(script, text_at(row, "name"), LONGEST_KEY);
@@ -123,8 +121,8 @@ static void print_script(FILE *script, const void *context)
     const struct band *band = &chart->band;
     const double peak = number_at(chart->model->json, "peak_bandwidth");
     const size_t n_nodes = json_array_size(chart->nodes);
-    const bool is_many = n_nodes > MEMCTL_COUNT(colours);
-    size_t lines[MEMCTL_COUNT(colours)] = {0};
+    const bool is_many = n_nodes > N_LINE_COLOURS;
+    size_t lines[N_LINE_COLOURS] = {0};
     const size_t n_lines = is_many ? find_extremes(chart, lines) : n_nodes;
 
     for (size_t i = 0; i < n_lines; i++) {

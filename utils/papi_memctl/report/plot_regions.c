@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "report/print.h"
-#include "report/traffic.h"
 
 enum {
     MOST_BARS = 16,

@@ -3,6 +3,9 @@
 
 #include <math.h>
 
+#include "report/input_file.h"
+#include "report/paths.h"
+
 /* A call is never split: one that lies across an end of the window makes its region partial. */
 static void add_recorded_call(struct rank_reader *reader, struct call *call)
 {
@@ -73,4 +76,51 @@ void rank_reader_take(struct rank_reader *reader, const struct rank_file *file)
             first = end;
         }
     reader->n_owners += has_owner;
+}
+
+/* ---- The files of a recorded rank ---- */
+
+struct rank_input {
+    struct rank_reader *reader;
+    const char *path;
+};
+
+static int take_rank(void *context, const struct rank_file *rank)
+{
+    rank_reader_take(((const struct rank_input *)context)->reader, rank);
+    return EXIT_YES;
+}
+
+static int refuse_object(void *context, const json_t *object)
+{
+    (void)object;
+    return FAIL(EXIT_BAD_INPUT, "'%s' is not from the high-level API of PAPI 7",
+                ((const struct rank_input *)context)->path);
+}
+
+bool rank_reader_read(struct rank_reader *reader, struct run *run, int rank)
+{
+    MEMCTL_TEXT(pattern, 64);
+    glob_t files;
+
+    memctl_text_add(&pattern, RANKS_FOLDER "/%d/papi_hl_output*/rank_*", rank);
+    find_files(run->path, pattern.data, &files);
+
+    bool is_whole = files.gl_pathc > 0;
+
+    for (size_t i = 0; i < files.gl_pathc; i++) {
+        const char *path = files.gl_pathv[i];
+        struct input_file input = {{path, run->options->flops, .is_recorded = true},
+                                   take_rank,
+                                   refuse_object,
+                                   .context = &(struct rank_input){reader, path}};
+
+        if (input_file_read(&input) != EXIT_YES || input.is_cut_off) {
+            note(run, "#rank file", "'%s' is %s.", path,
+                 input.is_cut_off ? "cut off" : "refused");
+            is_whole = false;
+        }
+    }
+    globfree(&files);
+    return is_whole;
 }

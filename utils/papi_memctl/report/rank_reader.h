@@ -4,6 +4,7 @@
 #define REPORT_RANK_READER_H
 
 #include "report/rank_file.h"
+#include "report/run.h"
 
 /* For recorded files, the caller sets the first two members.  The rest starts as zeros. */
 struct rank_reader {
@@ -23,5 +24,8 @@ struct rank_reader {
 
 /* Adds a file's calls to the regions. */
 void rank_reader_take(struct rank_reader *reader, const struct rank_file *file);
+
+/* Does so for a rank of a recording.  Returns whether that has files, and all were whole. */
+bool rank_reader_read(struct rank_reader *reader, struct run *run, int rank);
 
 #endif

@@ -4,7 +4,6 @@
  * only their numbers and dates show that they are one job, and little that they are several nodes.
  */
 #include <errno.h>
-#include <libgen.h>
 #include <math.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -53,8 +52,8 @@ static struct folder *folder_at(struct folder_reader *reader, const char *path, 
 
 static struct folder *folder_of(struct folder_reader *reader, const char *file)
 {
-    char *copy = must(strdup(file));
-    const char *path = dirname(copy);
+    const size_t length = (size_t)(basename(file) - file);
+    char *path = length > 0 ? must(strndup(file, length - (length > 1))) : must(strdup("."));
     char *own = realpath(path, NULL);
     struct folder *folder = own ? folder_at(reader, path, own) : NULL;
     struct stat about;
@@ -65,7 +64,7 @@ static struct folder *folder_of(struct folder_reader *reader, const char *file)
         folder->written = fmax(folder->written,
                                (double)about.st_mtim.tv_sec + (double)about.st_mtim.tv_nsec / 1e9);
     free(own);
-    free(copy);
+    free(path);
     return folder;
 }
 
@@ -74,7 +73,7 @@ static int take_number(struct folder_reader *reader, const char *file)
     char digits[8];
     int rank = 0;
 
-    if (sscanf(file_name(file), "rank_%7[0-9]", digits) != 1 || !memctl_index(digits, &rank))
+    if (sscanf(basename(file), "rank_%7[0-9]", digits) != 1 || !memctl_index(digits, &rank))
         return EXIT_YES;
     if (json_object_get(reader->files, digits) && !reader->run->options->is_mixed)
         return FAIL(
@@ -230,7 +229,7 @@ static bool may_lack_ranks(struct folder_reader *reader)
 static void add_node(struct run *run, const struct folder *folder, bool is_one_of_many)
 {
     json_t *facts =
-        json_pack("{s:o, s:I}", "host", text_value(is_one_of_many ? file_name(folder->node) : NULL),
+        json_pack("{s:o, s:I}", "host", text_value(is_one_of_many ? basename(folder->node) : NULL),
                   "ranks", (json_int_t)folder->ranks.n_files);
     struct node *node = run_add_node(run, folder->path, facts);
 

@@ -60,7 +60,7 @@ static int take_file(void *context, const char *path)
     loose->ranks_in_file = 0;
 
     const int status = input_file_read(&input);
-    const bool is_rank = loose->ranks_in_file > 0 || memctl_after(file_name(path), "rank_");
+    const bool is_rank = loose->ranks_in_file > 0 || memctl_after(basename(path), "rank_");
 
     stat_end_file(&loose->records, path, input.is_cut_off && !is_rank);
     if (status != EXIT_YES || !input.is_cut_off || !is_rank)

@@ -4,7 +4,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "report/input_file.h"
 #include "report/node_list.h"
 #include "report/part_file.h"
 #include "report/paths.h"
@@ -155,52 +154,6 @@ static void leave_out_later_job(struct recording *recording)
 
 /* ---- Regions ---- */
 
-struct rank_input {
-    struct rank_reader *reader;
-    const char *path;
-};
-
-static int take_rank(void *context, const struct rank_file *rank)
-{
-    rank_reader_take(((const struct rank_input *)context)->reader, rank);
-    return EXIT_YES;
-}
-
-static int refuse_object(void *context, const json_t *object)
-{
-    (void)object;
-    return FAIL(EXIT_BAD_INPUT, "'%s' is not from the high-level API of PAPI 7",
-                ((const struct rank_input *)context)->path);
-}
-
-/* Returns whether the rank has files, and all were whole. */
-static bool read_rank(struct recording *recording, struct rank_reader *reader, int rank)
-{
-    MEMCTL_TEXT(pattern, 64);
-    glob_t files;
-
-    memctl_text_add(&pattern, RANKS_FOLDER "/%d/papi_hl_output*/rank_*", rank);
-    find_files(recording->run->path, pattern.data, &files);
-
-    bool is_whole = files.gl_pathc > 0;
-
-    for (size_t i = 0; i < files.gl_pathc; i++) {
-        const char *path = files.gl_pathv[i];
-        struct input_file input = {{path, recording->run->options->flops, .is_recorded = true},
-                                   take_rank,
-                                   refuse_object,
-                                   .context = &(struct rank_input){reader, path}};
-
-        if (input_file_read(&input) != EXIT_YES || input.is_cut_off) {
-            note(recording->run, "#rank file", "'%s' is %s.", path,
-                 input.is_cut_off ? "cut off" : "refused");
-            is_whole = false;
-        }
-    }
-    globfree(&files);
-    return is_whole;
-}
-
 static void note_regions(struct run *run, const struct node *node, const struct rank_reader *reader)
 {
     if (reader->n_with_bytes < reader->n_files)
@@ -247,7 +200,7 @@ static void read_regions(struct recording *recording, const struct node *node,
 
         spans_add(&recording->joined, id);
         if ((rank->status != UNKNOWN && !rank->has_regions) ||
-            !read_rank(recording, &reader, rank->id) || was_killed)
+            !rank_reader_read(&reader, run, rank->id) || was_killed)
             spans_add(&recording->lacking, id);
         recording->has_lost_regions |= was_killed;
     }

@@ -29,7 +29,7 @@ static void print(const struct model *model, enum format format)
     if (format == FORMAT_CSV)
         print_as_csv(model);
     else
-        print_report(json_incref(model->json), true, NULL);
+        print_json(model->json);
 }
 
 static int run_report(const struct options *options)

@@ -4,12 +4,12 @@
 #include <string.h>
 
 #include "report/print.h"
-#include "report/traffic.h"
 
 enum {
     MOST_FUNCTIONS = 15,
     LEAST_FUNCTION_PERCENT = 1, /* of the CPU time */
     LONGEST_FUNCTION = 44,
+    LONGEST_ERROR = 48,
 };
 
 /* clang-format off */
@@ -56,18 +56,19 @@ static const struct column csv_columns[] = {
 
 /* ---- For people ---- */
 
-/* A remark has room only for the cause, which comes before the first semicolon. */
+/* A remark has room only for the start of an error.  The notes have all of it. */
 static json_t *shown_row(json_t *own)
 {
     json_t *row = json_copy(own);
-    const char *error = text_at(row, "error");
+    char *error = shortened(text_at(row, "error"), LONGEST_ERROR);
     MEMCTL_TEXT(remark, TEXT_SIZE);
 
     if (has_status(row, "not counted"))
         memctl_text_add(&remark, "not counted%s", *error ? ": " : "");
     else if (json_is_true(json_object_get(row, "estimated")))
         memctl_text_add(&remark, "estimated%s", *error ? "; " : "");
-    memctl_text_add(&remark, "%.*s", (int)strcspn(error, ";"), error);
+    memctl_text_add(&remark, "%s", error);
+    free(error);
     if (remark.length > 0)
         put_text(row, "remark", remark.data);
     if (!isnan(number_or_nan(row, "write_bytes") + number_or_nan(row, "read_bytes")))
@@ -165,18 +166,6 @@ size_t model_tables(const struct model *model, size_t longest_function,
     json_decref(functions);
     json_decref(nodes);
     return n;
-}
-
-static void print_sentences(const json_t *sentences)
-{
-    const json_t *sentence = NULL;
-
-    FOR_EACH (sentence, sentences) {
-        char *clean = clean_text(json_string_value(sentence), true);
-
-        print_wrapped(stdout, 0, 0, clean);
-        free(clean);
-    }
 }
 
 void print_as_text(const struct model *model)

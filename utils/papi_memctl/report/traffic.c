@@ -4,6 +4,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "common/names.h"
+
 static const struct {
     const char *event, *metric;
     const char *bytes_key;
@@ -29,10 +31,7 @@ static void parse_qualifiers(const char *text, struct traffic_name *name)
 
 bool traffic_name_parse(const char *text, struct traffic_name *name)
 {
-    const char *unprefixed = memctl_after(text, "memctl:::");
-
-    if (unprefixed)
-        text = unprefixed;
+    text = without_component(text);
     for (enum direction direction = 0; direction < N_DIRECTIONS; direction++) {
         const char *rest = memctl_after(text, directions[direction].event);
 
@@ -134,29 +133,4 @@ void traffic_put(json_t *row, const struct traffic *traffic)
     for (size_t i = 0; i < N_DIRECTIONS; i++)
         put_number(row, directions[i].metric, (double)traffic->bytes[i] / seconds);
     put_number(row, "peak_share", 100 * number_or_nan(row, "total_bandwidth") / traffic->peak);
-}
-
-void put_number(json_t *row, const char *key, double number)
-{
-    put(row, key, isfinite(number) ? json_real(number) : json_null());
-}
-
-void put_count(json_t *row, const char *key, long double count)
-{
-    if (fabsl(count) < (long double)INT64_MAX)
-        put(row, key, json_integer(llroundl(count)));
-    else
-        put_number(row, key, (double)count);
-}
-
-double number_or_nan(const json_t *row, const char *key)
-{
-    const json_t *value = json_object_get(row, key);
-
-    return json_is_number(value) ? json_number_value(value) : NAN;
-}
-
-bool has_status(const json_t *row, const char *status)
-{
-    return strcmp(text_at(row, "status"), status) == 0;
 }

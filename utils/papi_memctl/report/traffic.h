@@ -60,15 +60,4 @@ void traffic_put_bytes(json_t *row, const struct traffic *traffic);
 /* Puts those, the time, the bandwidth and the share of the peak. */
 void traffic_put(json_t *row, const struct traffic *traffic);
 
-/* Sets a key to a number, or to null if that is not finite. */
-void put_number(json_t *row, const char *key, double number);
-
-/* Sets a key to a count: an integer where one can hold it. */
-void put_count(json_t *row, const char *key, long double count);
-
-/* Returns the number at a key, or NaN if there is none. */
-double number_or_nan(const json_t *row, const char *key);
-
-bool has_status(const json_t *row, const char *status);
-
 #endif

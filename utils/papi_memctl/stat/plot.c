@@ -45,13 +45,9 @@ static double bytes_of(const struct recorder *recorder, const char *metric)
     return has_number(row) ? row.number * interval->seconds : NAN;
 }
 
-/* The sliver after the last whole interval would be drawn as a spike. */
 static void add_point(struct recorder *recorder)
 {
-    const struct intervals *intervals = &recorder->intervals;
-
-    if (recorder->is_counting && !(intervals->is_last && series.n_points > 0 &&
-                                   intervals->last.seconds < recorder->schedule.interval / 4))
+    if (recorder->is_counting)
         series_add(&series,
                    (struct series_point){recorder->seconds, bytes_of(recorder, "total_bandwidth"),
                                          bytes_of(recorder, "read_bandwidth")});

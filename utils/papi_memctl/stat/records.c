@@ -22,16 +22,10 @@ static const struct column csv_columns[] = {
 };
 /* clang-format on */
 
+const char *csv_separator = ",";
 static bool has_heading;
 
 /* ---- Values ---- */
-
-static json_t *real_value(double number)
-{
-    json_t *value = json_real(number);
-
-    return value ? value : json_null();
-}
 
 static json_t *entry_of(const struct row *row, const char *name, const char *unit, bool is_count)
 {
@@ -67,7 +61,7 @@ static json_t *values_of(const struct table *table)
                                      !quantity->metric && table->n_runs == 0);
 
             if (table->n_runs > 0)
-                put(entry, "stddev", real_value(table_deviation(table, &first[i])));
+                put_number(entry, "stddev", table_deviation(table, &first[i]));
             json_array_append_new(values, entry);
         }
     return values;
@@ -110,15 +104,14 @@ static json_t *record_of(const struct recorder *recorder, const char *type, doub
 /* JSON takes one line for each record, so that it can be read while it is written. */
 static void print_record(struct recorder *recorder, json_t *record)
 {
-    struct columns csv = {recorder->output.file, recorder->options->separator, csv_columns,
+    struct columns csv = {recorder->output.file, csv_separator, csv_columns,
                           .n = MEMCTL_COUNT(csv_columns)};
     const json_t *value = NULL;
 
     if (this_launch()->job[0])
         put_text(record, "job", this_launch()->job);
     if (recorder->options->format == FORMAT_JSON) {
-        json_dumpf(record, csv.file, JSON_COMPACT | JSON_REAL_PRECISION(12));
-        fputc('\n', csv.file);
+        print_json_line(csv.file, json_incref(record));
     } else {
         if (!has_heading && !recorder->output.is_continued)
             columns_heading(&csv);
@@ -171,11 +164,11 @@ static void print_totals(struct recorder *recorder)
     put(record, "exit_status",
         recorder->options->arguments[0] ? json_integer(recorder->status) : json_null());
     put_text(record, "error", recorder->error);
-    put(record, "other_cpu_share", real_value(recorder_others_share(recorder)));
+    put_number(record, "other_cpu_share", recorder_others_share(recorder));
     put_ranks(record, recorder);
     if (table->n_runs > 0) {
         put_known(record, "runs", (long long)table->n_runs);
-        put(record, "seconds_stddev", real_value(table_deviation(table, &table->seconds)));
+        put_number(record, "seconds_stddev", table_deviation(table, &table->seconds));
     }
     print_record(recorder, record);
 }

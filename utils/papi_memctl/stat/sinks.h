@@ -8,9 +8,9 @@
 /* These two write to the recorder's output. */
 extern const struct sink text_sink;    /* tables and a list of totals, for people */
 extern const struct sink records_sink; /* JSON or CSV */
+extern const char *csv_separator;
 
-extern const struct sink
-    bars_sink; /* at the foot of the terminal, while the output scrolls above */
+extern const struct sink bars_sink; /* at the foot of the terminal */
 extern const struct sink plot_sink;
 extern const struct sink prometheus_sink;
 

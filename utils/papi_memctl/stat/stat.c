@@ -15,7 +15,11 @@ enum {
     MOST_RUNS = 1000000,
 };
 
+static struct limits limits;
+static int n_runs; /* 0 without -r */
+static int delay_ms;
 static int log_fd = -1;
+static bool is_once;
 
 static int check_options(const struct options *options)
 {
@@ -24,12 +28,12 @@ static int check_options(const struct options *options)
         bool is_broken;
         const char *text;
     } rules[] = {
-        {options->n_intervals && !options->interval_ms, "--interval-count needs -I"},
+        {limits.n_intervals && !options->interval_ms, "--interval-count needs -I"},
         {options->output && log_fd >= 0, "give one of -o and --log-fd"},
-        {options->n_runs && !options->arguments[0], "-r needs a command to repeat"},
-        {options->n_runs && options->plot, "--plot draws one run; leave out -r"},
-        {options->is_once && !options->arguments[0], "--once needs each rank's command"},
-        {options->is_once && (options->n_runs || options->timeout_ms || options->n_intervals),
+        {n_runs && !options->arguments[0], "-r needs a command to repeat"},
+        {n_runs && options->plot, "--plot draws one run; leave out -r"},
+        {is_once && !options->arguments[0], "--once needs each rank's command"},
+        {is_once && (n_runs || limits.timeout_ms || limits.n_intervals),
          "--once runs each rank's command once and to its end; leave out -r, --timeout and "
          "--interval-count"},
         {is_prometheus && (!options->output || strcmp(options->output, "-") == 0),
@@ -37,7 +41,7 @@ static int check_options(const struct options *options)
         {is_prometheus && (options->metrics.n > 0 || options->peak || options->plot),
          "--prometheus exports counters, and leaves rates and pictures to the queries; leave out "
          "-M, --peak and --plot"},
-        {is_prometheus && (options->is_once || options->n_runs || options->delay_ms),
+        {is_prometheus && (is_once || n_runs || delay_ms),
          "--prometheus watches one machine without a break; leave out --once, -r and -D"},
     };
 
@@ -50,7 +54,7 @@ static int check_options(const struct options *options)
 /* The node's second rank speaks for all, since a script may wrap the first one alone. */
 static void warn_of_other_ranks(const struct options *options)
 {
-    if (!options->is_once && options->output && strcmp(options->output, "-") != 0 &&
+    if (!is_once && options->output && strcmp(options->output, "-") != 0 &&
         !strstr(options->output, "%p") && this_launch()->local_rank == 1)
         complain("each rank counts the whole node; add --once for one record of each node");
 }
@@ -89,11 +93,11 @@ static void choose_sinks(struct recorder *recorder, struct options *options)
         return;
     }
     /* 'papi_memctl report' compares a job's sockets. */
-    if (options->is_once && options->format == FORMAT_JSON && options->split == SPLIT_NONE)
+    if (is_once && options->format == FORMAT_JSON && options->split == SPLIT_NONE)
         options->split = SPLIT_SOCKETS;
     recorder->shows_rates = true;
     recorder->shows_channels = options->interval_ms && options->format == FORMAT_TEXT &&
-                               !options->output && log_fd < 0 && !options->is_once &&
+                               !options->output && log_fd < 0 && !is_once &&
                                bars_are_possible(STDERR_FILENO);
     *sink++ = options->format == FORMAT_TEXT ? &text_sink : &records_sink;
     if (recorder->shows_channels)
@@ -140,7 +144,7 @@ static int begin_run(struct recorder *recorder)
         return status;
     if (recorder_start(recorder) != EXIT_YES && !recorder->keeps_trying)
         return EXIT_NO;
-    if (!options->arguments[0] && !options->interval_ms && !options->timeout_ms &&
+    if (!options->arguments[0] && !options->interval_ms && !limits.timeout_ms &&
         !recorder->keeps_trying && isatty(STDERR_FILENO) &&
         (options->output || options->format == FORMAT_TEXT))
         complain("counting until Ctrl-C");
@@ -200,7 +204,6 @@ static void summarise(struct recorder *recorder, const struct runs *runs)
 
 static int measure(struct recorder *recorder)
 {
-    const int n_runs = recorder->options->n_runs;
     struct runs runs = {.exit_status = 0};
     int status = EXIT_YES;
 
@@ -264,9 +267,11 @@ static int run_stat(const struct options *given_options)
     if (output_adopt(&messages, STDERR_FILENO, &child) == EXIT_YES)
         complain_to(messages.file);
     options = *given_options;
+    recorder.limits = limits;
+    recorder.delay_ms = delay_ms;
     warn_of_other_ranks(&options);
     choose_sinks(&recorder, &options);
-    status = options.is_once ? run_as_rank(&recorder) : run_alone(&recorder);
+    status = is_once ? run_as_rank(&recorder) : run_alone(&recorder);
     complain_to(stderr);
     output_close(&messages);
     child_share_fate(&child);
@@ -285,7 +290,7 @@ static int take_log_fd(const struct option_row *row, const char *value)
 
 static int take_delay(const struct option_row *row, const char *value)
 {
-    return memctl_index(value, &given.delay_ms)
+    return memctl_index(value, &delay_ms)
                ? EXIT_YES
                : FAIL(EXIT_BAD_INPUT, "-%c takes a whole number of milliseconds, not '%s'",
                       row->letter, value);
@@ -293,7 +298,7 @@ static int take_delay(const struct option_row *row, const char *value)
 
 static int take_separator(const struct option_row *row, const char *value)
 {
-    given.separator = strcmp(value, "\\t") == 0 ? "\t" : value;
+    csv_separator = strcmp(value, "\\t") == 0 ? "\t" : value;
     if (*value == '\0' || strpbrk(value, "\"\r\n"))
         return FAIL(EXIT_BAD_INPUT,
                     "-%c takes a separator such as ',', without quotation marks or line breaks",
@@ -323,15 +328,15 @@ static const struct option_row stat_options[] = {
     PEAK_OPTION,
     {"interval", 'I', "MS", "report every MS milliseconds too; on a terminal, with live bars",
      .number = &given.interval_ms, .most = MILLISECONDS_IN_A_DAY, .unit = "milliseconds"},
-    {"interval-count", 0, "N", "end after N intervals", .number = &given.n_intervals,
+    {"interval-count", 0, "N", "end after N intervals", .number = &limits.n_intervals,
      .most = INT_MAX, .unit = "intervals"},
     {"timeout", 0, "MS", "end after MS milliseconds, and terminate the command",
-     .number = &given.timeout_ms, .most = INT_MAX, .unit = "milliseconds"},
+     .number = &limits.timeout_ms, .most = INT_MAX, .unit = "milliseconds"},
     {"delay", 'D', "MS", "start to count MS milliseconds after the command", .take = take_delay},
     {"repeat", 'r', "N", "run the command N times, and show the mean and its spread",
-     .number = &given.n_runs, .most = MOST_RUNS, .unit = "runs"},
+     .number = &n_runs, .most = MOST_RUNS, .unit = "runs"},
     {"once", 0, NULL, "under an MPI launcher: one report for each node, over all its ranks",
-     .flag = &given.is_once},
+     .flag = &is_once},
     {"output", 'o', "FILE",
      "write the report to FILE; - is standard output, %h the host's name, %j the job, %p the "
      "process id and %% a percent sign",

@@ -188,11 +188,7 @@ static void print_note(const struct recorder *recorder, const char *label, const
     memctl_text_add(&note, "%s: %s", label, text);
     if (note.data[note.length - 1] != '.')
         memctl_text_add(&note, ".");
-
-    char *clean = clean_text(note.data, true);
-
-    print_wrapped_to(recorder->output.file, width_of(recorder->output.fd), 0, 1, clean);
-    free(clean);
+    print_wrapped_to(recorder->output.file, width_of(recorder->output.fd), 0, 1, note.data);
 }
 
 /* Quantities that are unconfirmed for one reason share a note. */
