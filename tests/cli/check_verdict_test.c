@@ -2,12 +2,12 @@
 /* The verdicts of papi_memctl check on machines that the lab cannot be. */
 #include <math.h>
 
-#include "check/verdict.h"
+#include "check/judgement.h"
 #include "tap.h"
 
 static const struct {
     const char *name;
-    struct trial trial; /* loaded, stored, read, written, background, has_only_total */
+    struct observation observation; /* loaded, stored, read, written, background, has_only_total */
     enum verdict verdict;
     double allocated;
 } cases[] = {
@@ -34,9 +34,9 @@ static const struct {
 static enum verdict verdict_of_loads(double first_read, double second_read)
 {
     const struct judgement first =
-        judge_trial(&(struct trial){100, 0, first_read, 0, 0, false}, 0.02);
+        judge_observation(&(struct observation){100, 0, first_read, 0, 0, false}, 0.02);
     const struct judgement second =
-        judge_trial(&(struct trial){100, 0, second_read, 0, 0, false}, 0.02);
+        judge_observation(&(struct observation){100, 0, second_read, 0, 0, false}, 0.02);
 
     return judge_repeat(&first, &second, 0.02);
 }
@@ -53,7 +53,7 @@ static void check_channels(const double *bytes, const char *want, const char *na
 int main(void)
 {
     for (size_t i = 0; i < sizeof(cases) / sizeof(cases[0]); i++) {
-        const struct judgement judgement = judge_trial(&cases[i].trial, 0.02);
+        const struct judgement judgement = judge_observation(&cases[i].observation, 0.02);
 
         tap_is_int(judgement.verdict, cases[i].verdict, "%s", cases[i].name);
         tap_ok(fabs(judgement.allocated - cases[i].allocated) < 1e-9,

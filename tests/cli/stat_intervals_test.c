@@ -5,7 +5,7 @@
 #include "fake_backend.h"
 #include "recorder/intervals.h"
 #include "recorder/schedule.h"
-#include "recorder/table.h"
+#include "recorder/grid.h"
 
 static struct selection selection;
 static struct counting counting;
@@ -39,10 +39,10 @@ static void take(uint64_t ns)
     intervals_take(&intervals, false);
 }
 
-static void expect(const struct sample *sample, int socket, enum state state, long long count,
+static void expect(const struct counts *counts, int socket, enum state state, long long count,
                    const char *what)
 {
-    const struct row value = sample_value(&counting, sample, selection.quantities,
+    const struct row value = counts_value(&counting, counts, selection.quantities,
                                           memctl_location_of(socket, MEMCTL_ANY));
 
     if (!tap_ok(value.state == state && value.count == count, "%s", what))
@@ -102,23 +102,23 @@ static void test_means(void)
 
     begin((const char *[]){"READS", NULL});
 
-    struct table run = table_make(&counting, NULL, SPLIT_NONE);
-    struct table means = table_make(&counting, NULL, SPLIT_NONE);
+    struct grid run = grid_make(&counting, NULL, SPLIT_NONE);
+    struct grid means = grid_make(&counting, NULL, SPLIT_NONE);
     const struct row *mean = means.rows;
 
     for (size_t i = 0; i < MEMCTL_COUNT(lengths); i++) {
         take(lengths[i]);
-        table_fill(&run, &intervals.last);
-        table_average(&means, &run);
+        grid_fill(&run, &intervals.last);
+        grid_average(&means, &run);
     }
     tap_ok(mean->count == 24000000, "the mean of three runs");
-    tap_ok(fabs(table_deviation(&means, mean) - sqrt((256 + 64 + 576) / 2.0) * 1e6) < 1e-3,
+    tap_ok(fabs(grid_deviation(&means, mean) - sqrt((256 + 64 + 576) / 2.0) * 1e6) < 1e-3,
            "their standard deviation");
     set_socket_1(MEMCTL_LOST);
     take(100 * MS);
-    table_fill(&run, &intervals.last);
-    table_average(&means, &run);
-    tap_ok(mean->state == NOT_COUNTED && isnan(table_deviation(&means, mean)),
+    grid_fill(&run, &intervals.last);
+    grid_average(&means, &run);
+    tap_ok(mean->state == NOT_COUNTED && isnan(grid_deviation(&means, mean)),
            "a run that was not counted does not enter as 0");
     free(run.rows);
     free(means.rows);

@@ -11,7 +11,7 @@
 #include "tap.h"
 
 enum {
-    MOST_POINTS = 2048
+    MAX_POINTS = 2048
 };
 
 static struct picture picture;
@@ -54,7 +54,7 @@ static void draw_series(const char *path, const char *title, struct series *seri
 
 static void draw(const char *path, const char *title, double middle_bytes)
 {
-    struct series series = {.max_points = MOST_POINTS};
+    struct series series = {.max_points = MAX_POINTS};
 
     series_add(&series, (struct series_point){1, 4e9, 3e9});
     series_add(&series, (struct series_point){2, 2 * middle_bytes, middle_bytes});
@@ -86,14 +86,14 @@ static void check_long_run(void)
     enum {
         INTERVALS = 1000003
     };
-    struct series series = {.max_points = MOST_POINTS};
+    struct series series = {.max_points = MAX_POINTS};
     double bytes = 0;
 
     for (int i = 1; i <= INTERVALS; i++)
         series_add(&series, (struct series_point){i, i + 1, i});
     for (size_t i = 0; i < series.n_points; i++)
         bytes += series.points[i].read;
-    tap_ok(series.n_points > MOST_POINTS / 2 && series.n_points <= MOST_POINTS,
+    tap_ok(series.n_points > MAX_POINTS / 2 && series.n_points <= MAX_POINTS,
            "a long run is thinned");
     tap_ok(bytes == INTERVALS * (INTERVALS + 1.0) / 2, "and keeps every byte");
     tap_ok(series.points[series.n_points - 1].end == INTERVALS, "and its end");

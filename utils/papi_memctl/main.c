@@ -6,14 +6,14 @@
 #include "common/cli.h"
 #include "common/json.h"
 
-extern const struct command record_command, stat_command, report_command, diff_command,
-    peak_command, doctor_command, check_command, list_command, encode_command, decode_command,
-    plan_command;
+extern const struct subcommand record_subcommand, stat_subcommand, report_subcommand,
+    diff_subcommand, peak_subcommand, doctor_subcommand, check_subcommand, list_subcommand,
+    encode_subcommand, decode_subcommand, plan_subcommand;
 
-static const struct command *const commands[] = {
-    &record_command, &report_command, &diff_command,  &stat_command,
-    &peak_command,   &doctor_command, &check_command, &list_command,
-    &encode_command, &decode_command, &plan_command,  NULL,
+static const struct subcommand *const subcommands[] = {
+    &record_subcommand, &report_subcommand, &diff_subcommand,  &stat_subcommand,
+    &peak_subcommand,   &doctor_subcommand, &check_subcommand, &list_subcommand,
+    &encode_subcommand, &decode_subcommand, &plan_subcommand,  NULL,
 };
 
 static void print_usage(FILE *file)
@@ -21,8 +21,8 @@ static void print_usage(FILE *file)
     fputs("Usage: papi_memctl SUBCOMMAND [OPTION]... [ARGUMENT]...\n"
           "Count what the memory controllers do, with PAPI's memctl component.\n\n",
           file);
-    for (size_t i = 0; commands[i]; i++)
-        fprintf(file, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
+    for (size_t i = 0; subcommands[i]; i++)
+        fprintf(file, "  %-8s %s\n", subcommands[i]->name, subcommands[i]->summary);
     fputs("\nExamples:\n"
           "  papi_memctl record -- ./program     record a run, also under srun or mpiexec\n"
           "  papi_memctl report                  what the last run did to the memory\n"
@@ -35,16 +35,16 @@ static void print_usage(FILE *file)
           file);
 }
 
-static int find_command(const char *name, const struct command **command)
+static int find_subcommand(const char *name, const struct subcommand **subcommand)
 {
-    const struct command *nearest = &stat_command;
+    const struct subcommand *nearest = &stat_subcommand;
 
-    for (size_t i = 0; commands[i]; i++) {
-        *command = commands[i];
-        if (strcmp(name, commands[i]->name) == 0)
+    for (size_t i = 0; subcommands[i]; i++) {
+        *subcommand = subcommands[i];
+        if (strcmp(name, subcommands[i]->name) == 0)
             return EXIT_YES;
-        if (memctl_distance(name, commands[i]->name) < memctl_distance(name, nearest->name))
-            nearest = commands[i];
+        if (memctl_distance(name, subcommands[i]->name) < memctl_distance(name, nearest->name))
+            nearest = subcommands[i];
     }
     if (memctl_distance(name, nearest->name) <= 2)
         return FAIL(EXIT_BAD_INPUT, "there is no subcommand '%s'; did you mean '%s'?", name,
@@ -54,22 +54,22 @@ static int find_command(const char *name, const struct command **command)
 
 static int print_help(const char *topic)
 {
-    const struct command *command = NULL;
-    const int status = topic ? find_command(topic, &command) : EXIT_YES;
+    const struct subcommand *subcommand = NULL;
+    const int status = topic ? find_subcommand(topic, &subcommand) : EXIT_YES;
 
     if (!topic)
         print_usage(stdout);
     else if (status == EXIT_YES)
-        command_print_help(command);
+        subcommand_print_help(subcommand);
     return status;
 }
 
-static int run_command(int argc, char **argv)
+static int run_subcommand(int argc, char **argv)
 {
-    const struct command *command = NULL;
-    const int status = find_command(argv[0], &command);
+    const struct subcommand *subcommand = NULL;
+    const int status = find_subcommand(argv[0], &subcommand);
 
-    return status == EXIT_YES ? command_run(command, argc, argv) : status;
+    return status == EXIT_YES ? subcommand_run(subcommand, argc, argv) : status;
 }
 
 static int run(int argc, char **argv)
@@ -85,7 +85,7 @@ static int run(int argc, char **argv)
         puts("papi_memctl " MEMCTL_VERSION);
         return EXIT_YES;
     }
-    return run_command(argc - 1, argv + 1);
+    return run_subcommand(argc - 1, argv + 1);
 }
 
 /* The locale stays "C", so that numbers are written alike everywhere. */

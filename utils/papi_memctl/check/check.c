@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "check/report.h"
+#include "check/findings.h"
 #include "measure/array_size.h"
 #include "measure/locations.h"
 #include "measure/machine.h"
@@ -13,16 +13,16 @@
 
 #define FLOOR_SECONDS 0.5
 #define PAUSE_SECONDS 0.05
-#define TRIAL_SECONDS 0.2
-#define LEAST_OWN_SHARE 0.05 /* of its loops' traffic; even interleaving leaves a socket more */
-#define LEAST_SHARE 0.1      /* of all traffic, for a socket's balance to mean something */
+#define LOOP_SECONDS 0.2
+#define MIN_OWN_SHARE 0.05 /* of its loops' traffic; even interleaving leaves a socket more */
+#define MIN_SHARE 0.1      /* of all traffic, for a socket's balance to mean something */
 
 enum {
-    /* A cache may keep its own size of an array from one pass to the next. */
+    /* A cache may keep its own size of an array from one traversal to the next. */
     CACHES_PER_ARRAY = 64,
     /* Where the events take turns, each count spans so many rotations at least. */
     ROTATIONS_PER_PAUSE = 4,
-    ROTATIONS_PER_TRIAL = 100,
+    ROTATIONS_PER_LOOP = 100,
     USUAL_TOLERANCE = 2,
     TOLERANCE_OF_ESTIMATES = 5,
 };
@@ -37,11 +37,11 @@ struct check {
         int cpu;           /* of a socket, that runs its loops; or MEMCTL_ANY */
         bool is_misplaced; /* a socket whose own traffic was counted elsewhere */
     } * places;            /* by location */
-    double *bytes_at;      /* by location, in all trials */
+    double *bytes_at;      /* by location, in all loops */
     size_t size;
     struct findings findings;
-    json_t *report;
-    struct columns table;
+    json_t *result;
+    struct columns columns;
 };
 
 static const struct loop *const loops[] = {&load_loop, &store_loop, &copy_loop, &triad_loop};
@@ -52,7 +52,7 @@ static int tolerance_percent;
 /* ---- Measuring ---- */
 
 /* Gives the rate in bytes per second. */
-static bool measure_idle(struct meter *meter, double seconds, struct traffic *rate)
+static bool measure_idle(struct meter *meter, double seconds, struct metered *rate)
 {
     if (!meter_begin(meter))
         return false;
@@ -65,13 +65,13 @@ static bool measure_idle(struct meter *meter, double seconds, struct traffic *ra
     return true;
 }
 
-/* The pass before the count leaves the cache as the last pass will, so write-backs even out. */
+/* The traversal before the count leaves the cache as the last will, so write-backs even out. */
 static bool measure_loop(struct check *check, struct team *team, const struct loop *loop,
-                         struct trial *trial)
+                         struct observation *observation)
 {
     struct meter *meter = &check->meter;
-    const double seconds = fmax(TRIAL_SECONDS, ROTATIONS_PER_TRIAL * meter->rotation);
-    struct traffic idle[2];
+    const double seconds = fmax(LOOP_SECONDS, ROTATIONS_PER_LOOP * meter->rotation);
+    struct metered idle[2];
 
     if (!measure_idle(meter, PAUSE_SECONDS, &idle[0]))
         return false;
@@ -79,24 +79,24 @@ static bool measure_loop(struct check *check, struct team *team, const struct lo
     if (!meter_begin(meter))
         return false;
 
-    const double passed = team_run(team, loop, seconds).passed;
+    const double traversed = team_run(team, loop, seconds).traversed;
 
     if (!meter_end(meter))
         return false;
 
-    const struct traffic traffic = meter_at(meter, MEMCTL_EVERYWHERE);
+    const struct metered traffic = meter_at(meter, MEMCTL_EVERYWHERE);
 
     for (size_t i = 0; i < check->n_locations; i++) {
-        const struct traffic there = meter_at(meter, check->locations[i]);
+        const struct metered there = meter_at(meter, check->locations[i]);
 
         check->bytes_at[i] += there.read + there.written;
     }
     if (!measure_idle(meter, PAUSE_SECONDS, &idle[1]))
         return false;
-    *trial = (struct trial){
+    *observation = (struct observation){
         .has_only_total = meter->has_only_total,
-        .loaded = passed * loop->n_loaded,
-        .stored = passed * loop->n_stored,
+        .loaded = traversed * loop->n_loaded,
+        .stored = traversed * loop->n_stored,
         .read = traffic.read - fmin(idle[0].read, idle[1].read) * traffic.seconds,
         .written = traffic.written - fmin(idle[0].written, idle[1].written) * traffic.seconds,
         .background =
@@ -116,7 +116,7 @@ static int refuse_count(void)
 static void show_progress(struct check *check, int socket, const char *step)
 {
     if (check->is_text)
-        check_print_step(&check->table, socket, step);
+        check_print_step(&check->columns, socket, step);
     else if (isatty(STDERR_FILENO))
         complain("running %s on socket %d", step, socket);
 }
@@ -124,27 +124,27 @@ static void show_progress(struct check *check, int socket, const char *step)
 static int check_loop(struct check *check, int socket, struct team *team, const struct loop *loop)
 {
     const double tolerance = tolerance_percent / 100.0;
-    struct trial trial;
+    struct observation observation;
 
     show_progress(check, socket, loop->name);
-    if (!measure_loop(check, team, loop, &trial))
+    if (!measure_loop(check, team, loop, &observation))
         return refuse_count();
 
-    const struct judgement first = judge_trial(&trial, tolerance);
+    const struct judgement first = judge_observation(&observation, tolerance);
     struct judgement last = first;
 
     if (first.verdict != PASSED) {
-        if (!measure_loop(check, team, loop, &trial))
+        if (!measure_loop(check, team, loop, &observation))
             return refuse_count();
-        last = judge_trial(&trial, tolerance);
+        last = judge_observation(&observation, tolerance);
         last.verdict = judge_repeat(&first, &last, tolerance);
     }
 
-    json_t *row = check_row(socket, loop->name, &trial, &last);
+    json_t *row = check_row(socket, loop->name, &observation, &last);
 
-    json_array_append_new(json_object_get(check->report, "kernels"), row);
+    json_array_append_new(json_object_get(check->result, "kernels"), row);
     if (check->is_text)
-        check_print_row(&check->table, row, last.verdict);
+        check_print_row(&check->columns, row, last.verdict);
     if (last.verdict > check->findings.loops)
         check->findings.loops = last.verdict;
     return EXIT_YES;
@@ -164,7 +164,7 @@ static int check_socket(struct check *check, size_t socket_at)
     for (size_t i = 0; i < MEMCTL_COUNT(loops) && status == EXIT_YES; i++)
         status = check_loop(check, check->locations[socket_at].socket, &team, loops[i]);
     place->is_misplaced = team_placement(&team, 0) == ARRAYS_LOCAL &&
-                          *own - own_before < LEAST_OWN_SHARE * (*all - all_before);
+                          *own - own_before < MIN_OWN_SHARE * (*all - all_before);
     team_end(&team);
     return status;
 }
@@ -177,7 +177,7 @@ static void check_balance(struct check *check, size_t socket_at, size_t n)
     /* Pages may be on another socket than the thread, as when a policy interleaves them. */
     const bool has_traffic =
         place->cpu != MEMCTL_ANY ||
-        check->bytes_at[socket_at] > LEAST_SHARE * check->bytes_at[check->n_locations - 1];
+        check->bytes_at[socket_at] > MIN_SHARE * check->bytes_at[check->n_locations - 1];
     const int socket = check->locations[socket_at].socket;
     json_t *channels = json_array();
     MEMCTL_TEXT(list, TEXT_SIZE);
@@ -195,10 +195,10 @@ static void check_balance(struct check *check, size_t socket_at, size_t n)
         check->findings.has_uneven_channel |= balance == UNEVEN;
     }
     check->findings.has_misplaced_socket |= place->is_misplaced;
-    json_array_append_new(json_object_get(check->report, "sockets"),
-                          json_pack("{s:i, s:b, s:b, s:o}", "socket",
- socket, "checked", has_traffic,
-                                    "misplaced", place->is_misplaced, "channels", channels));
+    json_array_append_new(json_object_get(check->result, "sockets"),
+                          json_pack("{s:i, s:b, s:b, s:o}", "socket", socket, "checked",
+                                    has_traffic, "misplaced", place->is_misplaced, "channels",
+                                    channels));
     if (check->is_text)
         check_print_channels(socket, has_traffic ? list.data : NULL);
 }
@@ -226,7 +226,7 @@ static int check_sockets(struct check *check)
 static int prepare(struct check *check)
 {
     size_t n_cores = 0;
-    struct core *cores = cores_find(check->core, &n_cores);
+    struct cpu_core *cores = cores_find(check->core, &n_cores);
     int first = MEMCTL_ANY;
 
     for (size_t i = 0; i < check->n_locations; i++) {
@@ -245,35 +245,35 @@ static int prepare(struct check *check)
         CACHES_PER_ARRAY * fmax((double)caches.largest, (double)hidden_cache(caches));
     const int status = array_size_choose(size_mib, wanted, 1, caches.largest, &check->size);
 
-    put(check->report, "cache_bytes",
+    put(check->result, "cache_bytes",
         caches.largest ? json_integer((json_int_t)caches.largest) : json_null());
-    put(check->report, "array_bytes", json_integer((json_int_t)check->size));
+    put(check->result, "array_bytes", json_integer((json_int_t)check->size));
     return status;
 }
 
 static int run_steps(struct check *check)
 {
     struct meter *meter = &check->meter;
-    struct traffic floor;
+    struct metered floor;
 
     if (!meter_open(meter, check->core, SPLIT_CHANNELS))
         return refuse_count();
     if (tolerance_percent == 0)
         tolerance_percent = meter->rotation > 0 ? TOLERANCE_OF_ESTIMATES : USUAL_TOLERANCE;
-    put(check->report, "events", check_events(&meter->selection));
-    put(check->report, "tolerance_percent", json_integer(tolerance_percent));
+    put(check->result, "events", check_events(&meter->selection));
+    put(check->result, "tolerance_percent", json_integer(tolerance_percent));
     if (check->is_text)
-        check_print_start(check->report);
+        check_print_start(check->result);
     if (!measure_idle(meter, FLOOR_SECONDS, &floor))
         return refuse_count();
-    put(check->report, "idle",
+    put(check->result, "idle",
         meter->has_only_total ? json_pack("{s:f}", "total_bandwidth", floor.read)
                               : json_pack("{s:f, s:f}", "read_bandwidth", floor.read,
                                           "write_bandwidth", floor.written));
-    put(check->report, "kernels", json_array());
-    put(check->report, "sockets", json_array());
+    put(check->result, "kernels", json_array());
+    put(check->result, "sockets", json_array());
     if (check->is_text)
-        check->table = check_print_floor(check->report);
+        check->columns = check_print_floor(check->result);
 
     const int status = check_sockets(check);
 
@@ -282,11 +282,11 @@ static int run_steps(struct check *check)
 
     const enum verdict verdict = check_verdict_of(&check->findings);
 
-    put_text(check->report, "verdict", check_verdict_name(verdict));
+    put_text(check->result, "verdict", check_verdict_name(verdict));
     if (check->is_text)
-        check_print_end(check->report, &check->findings);
+        check_print_end(check->result, &check->findings);
     else
-        print_json(check->report);
+        print_json(check->result);
     return verdict == PASSED ? EXIT_YES : EXIT_NO;
 }
 
@@ -296,21 +296,20 @@ static int check_machine(const struct memctl *core, const struct options *option
         return FAIL(EXIT_NO, "the HBM is a cache here, so no known share of the loops' traffic "
                              "reaches the DDR; check the machine in flat mode");
 
-    struct check check = {.core = core,
-                          .is_text = options->format == FORMAT_TEXT,
-                          .report = machine_host_report(core)};
+    struct check check = {
+        .core = core, .is_text = options->format == FORMAT_TEXT, .result = host_json(core)};
 
     check.locations = locations_of(core, SPLIT_CHANNELS, &check.n_locations);
     check.places = allocate(check.n_locations * sizeof(*check.places));
     check.bytes_at = allocate(check.n_locations * sizeof(*check.bytes_at));
-    put(check.report, "notes", machine_notes(core));
+    put(check.result, "notes", machine_notes(core));
 
     int status = prepare(&check);
 
     if (status == EXIT_YES)
         status = run_steps(&check);
     meter_close(&check.meter);
-    json_decref(check.report);
+    json_decref(check.result);
     free(check.bytes_at);
     free(check.places);
     free(check.locations);
@@ -331,7 +330,7 @@ static const struct option_row check_options[] = {
     {.name = NULL},
 };
 
-const struct command check_command = {
+const struct subcommand check_subcommand = {
     .name = "check",
     .summary = "Verify the counts against loops whose traffic is known",
     .options = check_options,

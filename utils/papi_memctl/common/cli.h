@@ -17,7 +17,7 @@ enum split {
     SPLIT_NONE,
     SPLIT_SOCKETS,
     SPLIT_DIES,
-    SPLIT_NODES,
+    SPLIT_NUMA_NODES,
     SPLIT_CHANNELS,
 };
 
@@ -71,7 +71,7 @@ enum {
     MILLISECONDS_IN_A_DAY = 24 * 60 * 60 * 1000
 };
 
-struct command {
+struct subcommand {
     const char *name;
     const char *summary;
     const char *usage; /* the help's lines before the options */
@@ -83,9 +83,9 @@ struct command {
 };
 
 /* Parses what follows the program's name, and runs the subcommand.  Returns an exit status. */
-int command_run(const struct command *command, int argc, char **argv);
+int subcommand_run(const struct subcommand *subcommand, int argc, char **argv);
 
 /* Prints a subcommand's help on standard output. */
-void command_print_help(const struct command *command);
+void subcommand_print_help(const struct subcommand *subcommand);
 
 #endif

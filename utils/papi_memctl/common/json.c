@@ -127,8 +127,8 @@ void print_sentences(const json_t *sentences)
         print_wrapped(stdout, 0, 0, json_string_value(sentence));
 }
 
-void print_report(json_t *report, bool is_json, void (*print)(const json_t *report))
+void print_result(json_t *result, bool is_json, void (*print)(const json_t *result))
 {
-    (is_json ? print_json : print)(report);
-    json_decref(report);
+    (is_json ? print_json : print)(result);
+    json_decref(result);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* Reports are built as JSON, and their text is made from that, so that the two agree. */
+/* Results are built as JSON, and their text is made from that, so that the two agree. */
 #ifndef COMMON_JSON_H
 #define COMMON_JSON_H
 
@@ -62,7 +62,7 @@ void print_json_line(FILE *file, json_t *value);
 /* Prints each string of an array on standard output, as a paragraph. */
 void print_sentences(const json_t *sentences);
 
-/* Prints a report on standard output, as JSON or else through `print`, and frees it. */
-void print_report(json_t *report, bool is_json, void (*print)(const json_t *report));
+/* Prints a result on standard output, as JSON or else through `print`, and frees it. */
+void print_result(json_t *result, bool is_json, void (*print)(const json_t *result));
 
 #endif

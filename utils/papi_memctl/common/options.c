@@ -28,20 +28,21 @@ static int take_number(const struct option_row *row, const char *value)
 }
 
 /* Refuses a second format or a second split, and names both. */
-static int refuse_rival(const struct command *command, const struct option_row *row)
+static int refuse_rival(const struct subcommand *subcommand, const struct option_row *row)
 {
-    const struct option_row *rival = command->options;
+    const struct option_row *rival = subcommand->options;
 
     while (row->format ? rival->format != given.format : rival->split != given.split)
         rival++;
     return FAIL(EXIT_BAD_INPUT, "give one of --%s and --%s", rival->name, row->name);
 }
 
-static int take(const struct command *command, const struct option_row *row, const char *value)
+static int take(const struct subcommand *subcommand, const struct option_row *row,
+                const char *value)
 {
     if ((row->format && given.format && row->format != given.format) ||
         (row->split && given.split && row->split != given.split))
-        return refuse_rival(command, row);
+        return refuse_rival(subcommand, row);
     if (row->format)
         given.format = row->format;
     if (row->split)
@@ -60,31 +61,31 @@ static int take(const struct command *command, const struct option_row *row, con
 /* ---- The command line ---- */
 
 /* Returns getopt_long's table, which the caller frees, and appends its letters. */
-static struct option *translate(const struct command *command, struct memctl_text *letters)
+static struct option *translate(const struct subcommand *subcommand, struct memctl_text *letters)
 {
     size_t n = 0;
 
-    while (command->options[n].name)
+    while (subcommand->options[n].name)
         n++;
 
-    struct option *table = allocate((n + 2) * sizeof(*table));
+    struct option *long_options = allocate((n + 2) * sizeof(*long_options));
 
-    memctl_text_add(letters, command->runs_a_command ? "+:h" : ":h");
+    memctl_text_add(letters, subcommand->runs_a_command ? "+:h" : ":h");
     for (size_t i = 0; i < n; i++) {
-        const struct option_row *row = &command->options[i];
+        const struct option_row *row = &subcommand->options[i];
 
-        table[i] = (struct option){row->name, row->value ? required_argument : no_argument, NULL,
-                                   row->letter ? row->letter : FIRST_ROW + (int)i};
+        long_options[i] = (struct option){row->name, row->value ? required_argument : no_argument,
+                                          NULL, row->letter ? row->letter : FIRST_ROW + (int)i};
         if (row->letter)
             memctl_text_add(letters, "%c%s", row->letter, row->value ? ":" : "");
     }
-    table[n] = (struct option){"help", no_argument, NULL, 'h'};
-    return table;
+    long_options[n] = (struct option){"help", no_argument, NULL, 'h'};
+    return long_options;
 }
 
-static const struct option_row *row_of(const struct command *command, int option)
+static const struct option_row *row_of(const struct subcommand *subcommand, int option)
 {
-    const struct option_row *row = command->options;
+    const struct option_row *row = subcommand->options;
 
     if (option >= FIRST_ROW)
         return &row[option - FIRST_ROW];
@@ -93,7 +94,7 @@ static const struct option_row *row_of(const struct command *command, int option
     return row;
 }
 
-static int refuse(const struct command *command, int option, const char *word)
+static int refuse(const struct subcommand *subcommand, int option, const char *word)
 {
     const char letter[] = {'-', (char)optopt, '\0'};
     const bool is_long = strncmp(word, "--", 2) == 0;
@@ -101,58 +102,60 @@ static int refuse(const struct command *command, int option, const char *word)
 
     if (option == ':')
         return FAIL(EXIT_BAD_INPUT, "%s needs a value; see 'papi_memctl %s --help'", word,
-                    command->name);
-    for (const struct option_row *row = command->options; row->name && is_long && !optopt; row++)
+                    subcommand->name);
+    for (const struct option_row *row = subcommand->options; row->name && is_long && !optopt; row++)
         if (strncmp(row->name, word + 2, strcspn(word + 2, "=")) == 0)
             memctl_text_list(&meanings, "--%s", row->name);
     if (meanings.length > 0)
         return FAIL(EXIT_BAD_INPUT, "'%s' could be any of %s", word, meanings.data);
-    return FAIL(EXIT_BAD_INPUT, "%s has no option '%s'; see 'papi_memctl %s --help'", command->name,
-                optopt > 0 && optopt < FIRST_ROW && optopt != 'h' ? letter : word, command->name);
+    return FAIL(EXIT_BAD_INPUT, "%s has no option '%s'; see 'papi_memctl %s --help'",
+                subcommand->name, optopt > 0 && optopt < FIRST_ROW && optopt != 'h' ? letter : word,
+                subcommand->name);
 }
 
-static int parse(const struct command *command, int argc, char **argv, bool *wants_help)
+static int parse(const struct subcommand *subcommand, int argc, char **argv, bool *wants_help)
 {
     MEMCTL_TEXT(letters, 128);
-    struct option *table = translate(command, &letters);
+    struct option *long_options = translate(subcommand, &letters);
     int status = EXIT_YES;
     int option = 0;
 
-    while (status == EXIT_YES && (option = getopt_long(argc, argv, letters.data, table, NULL)) > 0)
+    while (status == EXIT_YES &&
+           (option = getopt_long(argc, argv, letters.data, long_options, NULL)) > 0)
         if (option == '?' || option == ':')
-            status = refuse(command, option, argv[optind - 1]);
+            status = refuse(subcommand, option, argv[optind - 1]);
         else if (option == 'h')
             *wants_help = true;
         else
-            status = take(command, row_of(command, option), optarg);
-    free(table);
+            status = take(subcommand, row_of(subcommand, option), optarg);
+    free(long_options);
     given.arguments = argv + optind;
-    if (status == EXIT_YES && given.arguments[0] && !command->takes_arguments)
+    if (status == EXIT_YES && given.arguments[0] && !subcommand->takes_arguments)
         return FAIL(EXIT_BAD_INPUT,
-                    "%s takes no argument such as '%s'; see 'papi_memctl %s --help'", command->name,
-                    given.arguments[0], command->name);
+                    "%s takes no argument such as '%s'; see 'papi_memctl %s --help'",
+                    subcommand->name, given.arguments[0], subcommand->name);
     return status;
 }
 
-int command_run(const struct command *command, int argc, char **argv)
+int subcommand_run(const struct subcommand *subcommand, int argc, char **argv)
 {
     bool wants_help = false;
-    int status = parse(command, argc, argv, &wants_help);
+    int status = parse(subcommand, argc, argv, &wants_help);
 
     if (status == EXIT_YES && wants_help)
-        command_print_help(command);
+        subcommand_print_help(subcommand);
     else if (status == EXIT_YES)
-        status = command->run(&given);
-    for (const struct option_row *row = command->options; row->name; row++)
+        status = subcommand->run(&given);
+    for (const struct option_row *row = subcommand->options; row->name; row++)
         if (row->list)
             names_free(row->list);
     return status;
 }
 
-void command_print_help(const struct command *command)
+void subcommand_print_help(const struct subcommand *subcommand)
 {
-    printf("%s\n", command->usage);
-    for (const struct option_row *row = command->options; row->name; row++) {
+    printf("%s\n", subcommand->usage);
+    for (const struct option_row *row = subcommand->options; row->name; row++) {
         if (!row->help)
             continue;
 
@@ -166,5 +169,5 @@ void command_print_help(const struct command *command)
         }
         print_wrapped_to(stdout, HELP_WIDTH, column, HELP_COLUMN, row->help);
     }
-    printf("\nExamples:\n%s", command->examples);
+    printf("\nExamples:\n%s", subcommand->examples);
 }

@@ -4,7 +4,7 @@
 #define COMMON_OTHERS_H
 
 enum {
-    MOST_OTHERS_PERCENT = 5 /* of the node's busy time, for a command that was alone */
+    MAX_OTHERS_PERCENT = 5 /* of the node's busy time, for a command that was alone */
 };
 
 /*

@@ -12,7 +12,7 @@
 #include "tables.h"
 
 /* These bounds, in GB/s, catch a number that was given in another unit. */
-#define LEAST_PEAK 0.001
+#define MIN_PEAK 0.001
 #define GREATEST_PEAK 100000.0
 
 /* Version 1.0.0 saved the peak of any part of a node, with only a warning to tell. */
@@ -57,9 +57,9 @@ int peak_read(struct peak *peak, const char *option)
     const double number = strtod(text, &end);
 
     if (end > text && *end == '\0') {
-        if (!(number >= LEAST_PEAK && number <= GREATEST_PEAK))
+        if (!(number >= MIN_PEAK && number <= GREATEST_PEAK))
             return FAIL(EXIT_BAD_INPUT, "%s takes a number of GB/s from %g to %g, not '%s'", origin,
-                        LEAST_PEAK, GREATEST_PEAK, text);
+                        MIN_PEAK, GREATEST_PEAK, text);
         peak->bandwidth = number * 1e9;
         return EXIT_YES;
     }

@@ -10,7 +10,7 @@
 
 enum {
     USUAL_WIDTH = 100,
-    LEAST_WIDTH = 60,
+    MIN_WIDTH = 60,
 };
 
 /* Returns the length of the UTF-8 sequence that starts the text, or 0 if none does. */
@@ -98,7 +98,7 @@ int width_of(int fd)
 
     if (ioctl(fd, TIOCGWINSZ, &size) != 0 || size.ws_col == 0)
         return USUAL_WIDTH;
-    return size.ws_col < LEAST_WIDTH ? LEAST_WIDTH : size.ws_col;
+    return size.ws_col < MIN_WIDTH ? MIN_WIDTH : size.ws_col;
 }
 
 void print_wrapped(FILE *file, int column, int indent, const char *text)

@@ -26,7 +26,8 @@ int width_of(int fd);
 /* Does what print_wrapped does, for a stream that has no descriptor to ask for its width. */
 void print_wrapped_to(FILE *file, int width, int column, int indent, const char *raw);
 
-/* Continues a line that has reached `column` with any text, breaks it between words, and ends it. */
+/* Continues a line that has reached `column` with any text, breaks it between words, and ends it.
+ */
 void print_wrapped(FILE *file, int column, int indent, const char *text);
 
 /* Appends a number with three digits and a decimal prefix: "1.23 GB" for the unit "B". */

@@ -5,7 +5,7 @@
 #include <string.h>
 
 enum {
-    LEAST_CPU_PERCENT = 1, /* of a function that is shown */
+    MIN_CPU_PERCENT = 1, /* of a function that is shown */
 };
 
 const char *const side_names[N_SIDES] = {"before", "after"};
@@ -203,7 +203,7 @@ json_t *functions_to_show(const json_t *comparison)
     FOR_EACH (entry, functions)
         for (size_t side = 0; side < N_SIDES; side++)
             least[side] +=
-                json_number_value(side_value(entry, side, SECONDS)) * LEAST_CPU_PERCENT / 100;
+                json_number_value(side_value(entry, side, SECONDS)) * MIN_CPU_PERCENT / 100;
     FOR_EACH (entry, functions)
         if (is_leading(entry, least))
             json_array_append(leading, entry);

@@ -48,7 +48,7 @@ static int show(const struct options *options, json_t *comparison)
     int status = options->plot ? picture_open(&picture, options->plot) : EXIT_YES;
 
     if (status == EXIT_YES) {
-        print_report(json_incref(comparison), options->format == FORMAT_JSON,
+        print_result(json_incref(comparison), options->format == FORMAT_JSON,
                      options->format == FORMAT_CSV ? print_comparison_csv : print_comparison);
         status = options->plot ? plot_comparison(&picture, comparison) : EXIT_YES;
     }
@@ -80,7 +80,7 @@ static const struct option_row diff_options[] = {
     {.name = NULL},
 };
 
-const struct command diff_command = {
+const struct subcommand diff_subcommand = {
     .name = "diff",
     .summary = "Compare two runs",
     .options = diff_options,

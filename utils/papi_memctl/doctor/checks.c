@@ -9,8 +9,8 @@
 
 #include "doctor/doctor.h"
 
-json_t *add_check(struct examination *exam, const char *name, enum outcome outcome, const char *format,
-               ...)
+json_t *add_check(struct examination *exam, const char *name, enum outcome outcome,
+                  const char *format, ...)
 {
     static const char *const statuses[] = {[FINE] = "ok", [NOTE] = "note", [PROBLEM] = "problem"};
     MEMCTL_TEXT(detail, TEXT_SIZE);
@@ -72,8 +72,8 @@ static void check_cpu(struct examination *exam)
     else if (is_blamed(exam, MEMCTL_CAUSE_UNSUPPORTED, &diagnosis))
         add_check(exam, "cpu", PROBLEM, "%s", exam->reason);
     else if (controller && controller->by_aliases)
-        add_check(exam, "cpu", NOTE, "%s; memctl relies on the kernel's aliases for reads and writes",
-               cpu.data);
+        add_check(exam, "cpu", NOTE,
+                  "%s; memctl relies on the kernel's aliases for reads and writes", cpu.data);
     else if (controller)
         add_check(exam, "cpu", FINE, "%s; the table is %s", cpu.data, controller->title);
     else
@@ -91,7 +91,7 @@ static void check_hypervisor(struct examination *exam)
                              : json_string("papi_memctl list --targets"));
     else if (exam->host.is_virtual)
         add_check(exam, "virtual machine", NOTE, "yes%s",
-               exam->core ? ", but it shows memory controllers" : "");
+                  exam->core ? ", but it shows memory controllers" : "");
     else
         add_check(exam, "virtual machine", FINE, "no hypervisor shows itself");
 }
@@ -103,7 +103,7 @@ static void check_driver(struct examination *exam)
 
     if (has_driver(exam) && memctl_diagnose_devices(&exam->host, &diagnosis)) {
         add_check(exam, "driver", NOTE, "%s; another may tell more, since %s", driver,
-               diagnosis.reason);
+                  diagnosis.reason);
     } else if (has_driver(exam)) {
         add_check(exam, "driver", FINE, "%s", driver ? driver : "the kernel's");
     } else if (exam->core) {
@@ -159,9 +159,9 @@ static void check_sharing(struct examination *exam)
         return;
     if (memctl_find_obstacle(exam->core, &cause, &remedy))
         add_check(exam, "sharing", NOTE,
-               "your processes cannot borrow each other's counters, because %s; if several of "
-               "them count at once, %s",
-               cause.data, remedy.data);
+                  "your processes cannot borrow each other's counters, because %s; if several of "
+                  "them count at once, %s",
+                  cause.data, remedy.data);
     else
         add_check(exam, "sharing", FINE, "your processes can borrow each other's counters");
 }
@@ -200,16 +200,17 @@ static void check_library(struct examination *exam)
     dladdr(dlsym(RTLD_DEFAULT, "PAPI_library_init"), &library);
     if (!papi)
         add_check(exam, "libpapi", NOTE, "%s is not found; papi_memctl needs none, but programs do",
-               soname.data);
+                  soname.data);
     else if (dlsym(RTLD_DEFAULT, "papi_memctl_last_error"))
         add_check(exam, "libpapi", FINE, "%s, with memctl; your programs must load this one too",
-               library.dli_fname);
+                  library.dli_fname);
     else
         put(add_check(exam, "libpapi", PROBLEM, "%s has no memctl component", library.dli_fname),
             "fix", command_for_own_library());
     if (target && *target)
         put_text(add_check(exam, "settings", PROBLEM,
-                        "PAPI_MEMCTL_TARGET=%.64s makes memctl plan, and refuse to count", target),
+                           "PAPI_MEMCTL_TARGET=%.64s makes memctl plan, and refuse to count",
+                           target),
                  "fix", "unset PAPI_MEMCTL_TARGET");
 }
 

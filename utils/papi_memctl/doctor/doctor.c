@@ -4,9 +4,9 @@
 
 #include <stdlib.h>
 
-/* ---- The report ---- */
+/* ---- The result ---- */
 
-static json_t *boxes_report(const struct memctl *core, bool are_spare)
+static json_t *boxes_json(const struct memctl *core, bool are_spare)
 {
     json_t *boxes = json_array();
 
@@ -24,14 +24,14 @@ static json_t *boxes_report(const struct memctl *core, bool are_spare)
     return boxes;
 }
 
-static json_t *sum_report(const struct memctl *core, const struct memctl_request *request)
+static json_t *sum_json(const struct memctl *core, const struct memctl_request *request)
 {
     json_t *labels = json_array();
-    struct memctl_summand_info part;
+    struct memctl_summand_info summand;
     MEMCTL_TEXT(definition, TEXT_SIZE);
 
-    for (size_t i = 0; memctl_request_summand(request, i, &part); i++)
-        add_once(labels, memctl_kind_at(core, part.kind)->type->label);
+    for (size_t i = 0; memctl_request_summand(request, i, &summand); i++)
+        add_once(labels, memctl_kind_at(core, summand.kind)->type->label);
     memctl_describe_definition(memctl_catalog_of(core), memctl_request_entry(request)->definition,
                                &definition);
     return json_pack("{s:s, s:s, s:o, s:s?}", "name", memctl_request_info(request).name,
@@ -39,7 +39,7 @@ static json_t *sum_report(const struct memctl *core, const struct memctl_request
                      memctl_request_info(request).caveat);
 }
 
-static json_t *sums_report(const struct memctl *core)
+static json_t *sums_json(const struct memctl *core)
 {
     json_t *sums = json_array();
     const struct memctl_entry *entry = NULL;
@@ -50,7 +50,7 @@ static json_t *sums_report(const struct memctl *core)
 
         if (memctl_request_create(core, entry->name, MEMCTL_FOR_LISTING, &request) == MEMCTL_OK &&
             !memctl_request_info(request).is_time)
-            json_array_append_new(sums, sum_report(core, request));
+            json_array_append_new(sums, sum_json(core, request));
         memctl_request_destroy(request);
     }
     return sums;
@@ -65,20 +65,20 @@ static const char *access_name(const struct examination *exam)
     return exam->status == MEMCTL_OK ? names[memctl_access(exam->core)] : NULL;
 }
 
-static json_t *doctor_report(const struct examination *exam)
+static json_t *doctor_json(const struct examination *exam)
 {
-    json_t *report = machine_host_report(exam->core);
+    json_t *result = host_json(exam->core);
     const json_t *problem = exam->first_problem;
     const char *fix = text_at(problem, "fix");
 
-    put(report, "ok", json_boolean(!problem));
-    put_text(report, "route", access_name(exam));
-    put(report, "checks", exam->checks);
-    put(report, "boxes", boxes_report(exam->core, false));
-    put(report, "spare_boxes", boxes_report(exam->core, true));
-    put(report, "sums", sums_report(exam->core));
-    put_text(report, "fix", *fix ? fix : NULL);
-    return report;
+    put(result, "ok", json_boolean(!problem));
+    put_text(result, "route", access_name(exam));
+    put(result, "checks", exam->checks);
+    put(result, "boxes", boxes_json(exam->core, false));
+    put(result, "spare_boxes", boxes_json(exam->core, true));
+    put(result, "sums", sums_json(exam->core));
+    put_text(result, "fix", *fix ? fix : NULL);
+    return result;
 }
 
 /* ---- Text ---- */
@@ -150,19 +150,19 @@ static void print_ending(const json_t *problem)
              "  papi_memctl doctor --json");
 }
 
-static void print_doctor(const struct examination *exam, const json_t *report)
+static void print_doctor(const struct examination *exam, const json_t *result)
 {
     const json_t *item = NULL;
 
-    printf("memctl %s on %s\n\n", text_at(report, "version"), text_at(report, "kernel"));
-    FOR_EACH (item, json_object_get(report, "checks"))
+    printf("memctl %s on %s\n\n", text_at(result, "version"), text_at(result, "kernel"));
+    FOR_EACH (item, json_object_get(result, "checks"))
         print_check(item, exam->outcomes[item_at]);
-    if (json_array_size(json_object_get(report, "boxes")) > 0) {
+    if (json_array_size(json_object_get(result, "boxes")) > 0) {
         puts("\nBoxes, by their :channel");
-        print_boxes(json_object_get(report, "boxes"));
+        print_boxes(json_object_get(result, "boxes"));
         puts("\nSums");
     }
-    FOR_EACH (item, json_object_get(report, "sums"))
+    FOR_EACH (item, json_object_get(result, "sums"))
         print_sum(item);
     print_ending(exam->first_problem);
 }
@@ -178,14 +178,14 @@ static int run(const struct options *options)
     }
     examine(&exam);
 
-    json_t *report = doctor_report(&exam);
+    json_t *result = doctor_json(&exam);
     const int status = exam.first_problem ? EXIT_NO : EXIT_YES;
 
     if (options->format == FORMAT_JSON)
-        print_json(report);
+        print_json(result);
     else
-        print_doctor(&exam, report);
-    json_decref(report);
+        print_doctor(&exam, result);
+    json_decref(result);
     free(exam.outcomes);
     memctl_close(exam.core);
     return status;
@@ -196,7 +196,7 @@ static const struct option_row doctor_options[] = {
     {.name = NULL},
 };
 
-const struct command doctor_command = {
+const struct subcommand doctor_subcommand = {
     .name = "doctor",
     .summary = "Find out why counting does not work, and how to fix it",
     .options = doctor_options,

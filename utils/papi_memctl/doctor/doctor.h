@@ -19,13 +19,13 @@ struct examination {
     char reason[MEMCTL_REASON_SIZE];
     bool has_other_users;
     json_t *checks;
-    enum outcome *outcomes; /* of those */
+    enum outcome *outcomes;      /* of those */
     const json_t *first_problem; /* among them; or NULL */
 };
 
 /* Appends a check's outcome and sentence.  It returns the entry, which can take a "fix". */
-json_t *add_check(struct examination *exam, const char *name, enum outcome outcome, const char *format,
-               ...) MEMCTL_PRINTF(4, 5);
+json_t *add_check(struct examination *exam, const char *name, enum outcome outcome,
+                  const char *format, ...) MEMCTL_PRINTF(4, 5);
 
 /* Returns whether a kernel driver serves the controllers that were found. */
 bool has_driver(const struct examination *exam);

@@ -51,7 +51,7 @@ static json_t *find_suspects(void)
     return suspects;
 }
 
-static void report_users(struct examination *exam, size_t n_used, size_t n_full)
+static void add_users(struct examination *exam, size_t n_used, size_t n_full)
 {
     json_t *suspects = find_suspects();
     const json_t *suspect = NULL;
@@ -115,7 +115,7 @@ void check_other_users(struct examination *exam)
     if (status != MEMCTL_OK)
         add_check(exam, "other users", PROBLEM, "cannot look: %s", memctl_reason());
     else if (n_used > 0)
-        report_users(exam, n_used, n_full);
+        add_users(exam, n_used, n_full);
     else
         add_check(exam, "other users", FINE, "none");
 }

@@ -60,12 +60,13 @@ static json_t *add_denial(struct examination *exam, const struct broker *broker)
 {
     if (!is_slurm_job() || !broker->exists || broker->admits)
         return add_check(exam, "permission", PROBLEM, "%s", exam->reason);
-    return add_check(exam, "permission", PROBLEM,
-                  "this Slurm job may not connect to papi_memctld at %s. A job has only the groups "
-                  "that Slurm's controller finds for its user, whoever is in %s on this node. An "
-                  "ACL admits you until the socket restarts; for good, give the socket a group of "
-                  "yours that the controller knows, with SocketGroup= in a drop-in",
-                  broker->path, broker->group);
+    return add_check(
+        exam, "permission", PROBLEM,
+        "this Slurm job may not connect to papi_memctld at %s. A job has only the groups "
+        "that Slurm's controller finds for its user, whoever is in %s on this node. An "
+        "ACL admits you until the socket restarts; for good, give the socket a group of "
+        "yours that the controller knows, with SocketGroup= in a drop-in",
+        broker->path, broker->group);
 }
 
 static void advise_on_denial(struct examination *exam, int paranoia, const char *path)
@@ -101,5 +102,5 @@ void check_permission(struct examination *exam)
         add_check(exam, "permission", FINE, "through the broker papi_memctld, at %s", broker.data);
     else if (exam->status == MEMCTL_OK)
         add_check(exam, "permission", FINE, "direct, %s perf_event_paranoid is %d",
-               paranoia > 0 ? "by this process's privilege, although" : "since", paranoia);
+                  paranoia > 0 ? "by this process's privilege, although" : "since", paranoia);
 }

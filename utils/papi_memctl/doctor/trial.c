@@ -9,7 +9,7 @@
 #include "measure/team.h"
 #include "native_tables/window.h"
 
-#define LEAST_SECONDS 0.02
+#define MIN_SECONDS 0.02
 
 enum {
     ROTATIONS = 3
@@ -23,7 +23,8 @@ struct trial {
     bool *is_loaded; /* by location: a socket whose own memory the trial has used */
 };
 
-/* The three arrays together overflow the cache.  Returns whether they were on the CPU's node. */
+/* The three arrays together overflow the cache.  Returns whether they were on the CPU's NUMA node.
+ */
 static bool make_traffic(int cpu, double seconds)
 {
     const struct caches caches = caches_of(&cpu, 1);
@@ -49,9 +50,9 @@ static bool count_traffic(struct trial *trial)
     if (!meter_open(&trial->meter, trial->core, SPLIT_CHANNELS))
         return false;
 
-    const double seconds = fmax(LEAST_SECONDS, ROTATIONS * trial->meter.rotation);
+    const double seconds = fmax(MIN_SECONDS, ROTATIONS * trial->meter.rotation);
     size_t n_cores = 0;
-    struct core *cores = cores_find(trial->core, &n_cores);
+    struct cpu_core *cores = cores_find(trial->core, &n_cores);
 
     for (size_t i = 0; i < trial->n_locations; i++) {
         const int cpu = cores_first_cpu(cores, n_cores, trial->locations[i].socket);
@@ -65,7 +66,7 @@ static bool count_traffic(struct trial *trial)
 
 static bool is_silent(const struct trial *trial, struct memctl_location at)
 {
-    const struct traffic traffic = meter_at(&trial->meter, at);
+    const struct metered traffic = meter_at(&trial->meter, at);
 
     return traffic.is_counted && traffic.read == 0;
 }
@@ -80,7 +81,7 @@ static bool is_silent_channel(const struct trial *trial, struct memctl_location 
 
 static void judge(struct examination *exam, const struct trial *trial)
 {
-    const struct traffic all = meter_at(&trial->meter, MEMCTL_EVERYWHERE);
+    const struct metered all = meter_at(&trial->meter, MEMCTL_EVERYWHERE);
     MEMCTL_TEXT(deaf, 512);
     MEMCTL_TEXT(doubtful, TEXT_SIZE / 2);
     MEMCTL_TEXT(seen, 64);
@@ -106,9 +107,9 @@ static void judge(struct examination *exam, const struct trial *trial)
                 : "check the register map");
     else if (doubtful.length)
         add_check(exam, "trial", NOTE,
-               "%s, but nothing on %s; that is right only if no memory is there, or the trial "
-               "could not use it",
-               seen.data, doubtful.data);
+                  "%s, but nothing on %s; that is right only if no memory is there, or the trial "
+                  "could not use it",
+                  seen.data, doubtful.data);
     else
         add_check(exam, "trial", FINE, "%s, on every socket", seen.data);
 }

@@ -9,7 +9,7 @@
 
 static const char *box_name; /* of --box */
 
-/* ---- The report ---- */
+/* ---- The result ---- */
 
 /* Parsing forgets what makes no other event, such as the slot; the user's own bits are wanted. */
 static bool words_of_terms(const struct memctl_kind *kind, const char *name, uint64_t *words)
@@ -44,8 +44,8 @@ static void add_name_of_words(const struct memctl *core, uint8_t kind, const uin
     memctl_request_destroy(request);
 }
 
-static json_t *counter_report(const struct memctl *core, const struct memctl_summand_info *summand,
-                              const char *name, const uint64_t *typed)
+static json_t *counter_json(const struct memctl *core, const struct memctl_summand_info *summand,
+                            const char *name, const uint64_t *typed)
 {
     const struct memctl_kind *kind = memctl_kind_at(core, summand->kind);
     uint64_t words[MEMCTL_WORDS];
@@ -58,7 +58,7 @@ static json_t *counter_report(const struct memctl *core, const struct memctl_sum
         words[0] |= kind->type->always;
     }
 
-    json_t *counter = encoding_report(core, summand->kind, words);
+    json_t *counter = encoding_json(core, summand->kind, words);
 
     add_name_of_words(core, summand->kind, words, &event);
     put_text(counter, "event", event.data);
@@ -81,7 +81,7 @@ static int add_event(const struct memctl *core, const char *name, const uint64_t
     struct memctl_summand_info summand;
 
     for (size_t i = 0; memctl_request_summand(request, i, &summand); i++)
-        json_array_append_new(counters, counter_report(core, &summand, name, typed));
+        json_array_append_new(counters, counter_json(core, &summand, name, typed));
     memctl_request_describe(core, request, description.data, description.size);
     json_array_append_new(events, json_pack("{s:s, s:b, s:s, s:o, s:o}", "name",
                                             memctl_request_info(request).name, "known",
@@ -203,12 +203,12 @@ static void print_counter(const json_t *counter, bool is_summand)
         print_field(field);
 }
 
-static void print_events(const json_t *report)
+static void print_events(const json_t *result)
 {
     const json_t *event = NULL;
     const json_t *counter = NULL;
 
-    FOR_EACH (event, json_object_get(report, "events")) {
+    FOR_EACH (event, json_object_get(result, "events")) {
         const json_t *counters = json_object_get(event, "counters");
 
         printf("%s%s\n", event_at > 0 ? "\n" : "", text_at(event, "name"));
@@ -222,16 +222,16 @@ static void print_events(const json_t *report)
 
 static int decode(const struct memctl *core, const struct options *options)
 {
-    json_t *report = machine_report(core);
+    json_t *result = machine_json(core);
     json_t *events = json_array();
     const int status = starts_words(options->arguments[0]) ? add_words(core, options, events)
                                                            : add_names(core, options, events);
 
-    put(report, "events", events);
+    put(result, "events", events);
     if (status == EXIT_YES)
-        print_report(report, options->format == FORMAT_JSON, print_events);
+        print_result(result, options->format == FORMAT_JSON, print_events);
     else
-        json_decref(report);
+        json_decref(result);
     return status;
 }
 
@@ -251,7 +251,7 @@ static const struct option_row decode_options[] = {
     {.name = NULL},
 };
 
-const struct command decode_command = {
+const struct subcommand decode_subcommand = {
     .name = "decode",
     .summary = "Name an encoding, and explain each of its fields",
     .options = decode_options,

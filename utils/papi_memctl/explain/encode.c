@@ -9,7 +9,7 @@ static void add_counters(const struct memctl *core, const struct memctl_request 
                          uint8_t kind, const struct memctl_pass *pass, json_t *counters)
 {
     for (size_t i = 0; i < pass->n_counters; i++) {
-        json_t *counter = encoding_report(core, kind, pass->counters[i].words);
+        json_t *counter = encoding_json(core, kind, pass->counters[i].words);
 
         put(counter, "weight", json_integer(memctl_request_weight(request, kind, pass, i)));
         put(counter, "carrier", json_boolean(pass->counters[i].is_carrier));
@@ -138,22 +138,22 @@ static void print_event(const json_t *event)
         fprintf(stderr, "# %s: %s\n", text_at(event, "name"), json_string_value(note));
 }
 
-static void print_events(const json_t *report)
+static void print_events(const json_t *result)
 {
     const json_t *event = NULL;
 
-    FOR_EACH (event, json_object_get(report, "events"))
+    FOR_EACH (event, json_object_get(result, "events"))
         print_event(event);
 }
 
 static int encode(const struct memctl *core, const struct options *options)
 {
     struct names names = {NULL, 0};
-    json_t *report = machine_report(core);
+    json_t *result = machine_json(core);
     json_t *events = json_array();
     int status = EXIT_YES;
 
-    put(report, "events", events);
+    put(result, "events", events);
     for (char **argument = options->arguments; *argument; argument++)
         names_add_list(&names, *argument);
     for (size_t i = 0; i < names.n && status == EXIT_YES; i++) {
@@ -165,8 +165,8 @@ static int encode(const struct memctl *core, const struct options *options)
         memctl_request_destroy(request);
     }
     if (status == EXIT_YES)
-        print_report(json_incref(report), options->format == FORMAT_JSON, print_events);
-    json_decref(report);
+        print_result(json_incref(result), options->format == FORMAT_JSON, print_events);
+    json_decref(result);
     names_free(&names);
     return status;
 }
@@ -184,7 +184,7 @@ static const struct option_row encode_options[] = {
     {.name = NULL},
 };
 
-const struct command encode_command = {
+const struct subcommand encode_subcommand = {
     .name = "encode",
     .summary = "Print an event in perf's syntax",
     .options = encode_options,

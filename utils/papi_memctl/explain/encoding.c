@@ -54,20 +54,20 @@ static bool has_kernel_words(const struct memctl_box_type *type)
     return type->pmu && !type->channel_aliases;
 }
 
-static json_t *field_report(const struct memctl_box_type *type, const struct memctl_field *field,
-                            const char *holder, uint64_t value)
+static json_t *field_json(const struct memctl_box_type *type, const struct memctl_field *field,
+                          const char *word_name, uint64_t value)
 {
-    json_t *report = json_pack("{s:s, s:o, s:s?}", "name", field->name, "value",
+    json_t *result = json_pack("{s:s, s:o, s:s?}", "name", field->name, "value",
                                value > INT64_MAX ? hex_value(value) : json_integer((int64_t)value),
                                "description", field->description);
     MEMCTL_TEXT(bits, 256);
 
     if (has_kernel_words(type)) {
         add_bits(&bits, field->mask);
-        put_text(report, "register", holder);
-        put_text(report, "bits", bits.data);
+        put_text(result, "register", word_name);
+        put_text(result, "bits", bits.data);
     }
-    return report;
+    return result;
 }
 
 /* Explains the bits that no field of the table did, by the kernel's formats if it can. */
@@ -81,9 +81,8 @@ static void add_other_fields(const struct memctl_kind *kind, uint64_t *rest, jso
                                            .mask = term->mask};
 
         if (rest[term->word] & term->mask)
-            json_array_append_new(fields,
-                                  field_report(type, &field, memctl_word_names[term->word],
-                                               memctl_extract(rest[term->word], term->mask)));
+            json_array_append_new(fields, field_json(type, &field, memctl_word_names[term->word],
+                                                     memctl_extract(rest[term->word], term->mask)));
         rest[term->word] &= ~term->mask;
     }
     for (size_t i = 0; i < MEMCTL_WORDS; i++) {
@@ -91,12 +90,11 @@ static void add_other_fields(const struct memctl_kind *kind, uint64_t *rest, jso
             "unexplained", "set, but in no known field that this selector reads", .mask = rest[i]};
 
         if (rest[i])
-            json_array_append_new(fields,
-                                  field_report(type, &field, memctl_word_names[i], rest[i]));
+            json_array_append_new(fields, field_json(type, &field, memctl_word_names[i], rest[i]));
     }
 }
 
-static json_t *fields_report(const struct memctl_kind *kind, const uint64_t *words)
+static json_t *fields_json(const struct memctl_kind *kind, const uint64_t *words)
 {
     const struct memctl_box_type *type = kind->type;
     uint64_t rest[MEMCTL_WORDS];
@@ -110,11 +108,11 @@ static json_t *fields_report(const struct memctl_kind *kind, const uint64_t *wor
             continue;
 
         const struct memctl_bit_range place = memctl_field_bits(type, i);
-        const char *holder =
+        const char *word_name =
             field->reg ? type->registers[field->reg].name : memctl_word_names[field->word];
 
         json_array_append_new(fields,
-                              field_report(type, field, holder, memctl_field_get(type, words, i)));
+                              field_json(type, field, word_name, memctl_field_get(type, words, i)));
         rest[place.word] &= ~place.mask;
     }
     add_other_fields(kind, rest, fields);
@@ -148,18 +146,18 @@ void encoding_add_terms(const struct memctl *core, uint8_t kind, const uint64_t 
     memctl_text_add(text, "/");
 }
 
-json_t *encoding_report(const struct memctl *core, uint8_t kind, const uint64_t *words)
+json_t *encoding_json(const struct memctl *core, uint8_t kind, const uint64_t *words)
 {
     const struct memctl_box_type *type = memctl_kind_at(core, kind)->type;
-    json_t *report = json_pack("{s:s}", "box", type->name);
+    json_t *result = json_pack("{s:s}", "box", type->name);
     MEMCTL_TEXT(terms, TEXT_SIZE);
 
     encoding_add_terms(core, kind, words, &terms);
-    put_text(report, "encoding", terms.data);
+    put_text(result, "encoding", terms.data);
     for (size_t i = 0; i < MEMCTL_WORDS && has_kernel_words(type); i++)
-        put(report, memctl_word_names[i], hex_value(words[i]));
-    put(report, "fields", fields_report(memctl_kind_at(core, kind), words));
-    return report;
+        put(result, memctl_word_names[i], hex_value(words[i]));
+    put(result, "fields", fields_json(memctl_kind_at(core, kind), words));
+    return result;
 }
 
 /* ---- Perf's syntax for a pass ---- */

@@ -15,7 +15,7 @@ json_t *hex_value(uint64_t value);
  * Returns an object with the box, the encoding, its words where the kernel has a driver, and
  * "fields": every field of the control word and of the shared registers that the selector reads.
  */
-json_t *encoding_report(const struct memctl *core, uint8_t kind, const uint64_t *words);
+json_t *encoding_json(const struct memctl *core, uint8_t kind, const uint64_t *words);
 
 /* Appends perf's terms; or for a controller without a perf driver, its fields and their numbers. */
 void encoding_add_terms(const struct memctl *core, uint8_t kind, const uint64_t *words,

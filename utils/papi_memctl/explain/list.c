@@ -27,7 +27,7 @@ static bool matches(char *const *patterns, const char *name, const char *descrip
     return patterns[0] == NULL;
 }
 
-/* ---- The report ---- */
+/* ---- The result ---- */
 
 static void put_native_facts(const struct memctl *core, const struct memctl_entry *entry,
                              json_t *event)
@@ -47,7 +47,7 @@ static void put_native_facts(const struct memctl *core, const struct memctl_entr
     put(event, "modifiers", modifiers);
 }
 
-static json_t *event_report(const struct memctl *core, const struct memctl_entry *entry)
+static json_t *event_json(const struct memctl *core, const struct memctl_entry *entry)
 {
     json_t *event =
         json_pack("{s:s, s:s?, s:b, s:b, s:s}", "name", entry->name, "parent",
@@ -69,13 +69,13 @@ static json_t *event_report(const struct memctl *core, const struct memctl_entry
     return event;
 }
 
-static json_t *events_report(const struct memctl *core, char *const *patterns)
+static json_t *events_json(const struct memctl *core, char *const *patterns)
 {
     json_t *events = json_array();
     const struct memctl_entry *entry = NULL;
 
     for (size_t i = 0; (entry = memctl_entry_at(memctl_catalog_of(core), i)); i++) {
-        json_t *event = event_report(core, entry);
+        json_t *event = event_json(core, entry);
 
         if (matches(patterns, text_at(event, "name"), text_at(event, "description")))
             json_array_append(events, event);
@@ -84,7 +84,7 @@ static json_t *events_report(const struct memctl *core, char *const *patterns)
     return events;
 }
 
-static json_t *metrics_report(const struct memctl *core, char *const *patterns)
+static json_t *metrics_json(const struct memctl *core, char *const *patterns)
 {
     json_t *metrics = json_array();
 
@@ -104,7 +104,7 @@ static json_t *metrics_report(const struct memctl *core, char *const *patterns)
     return metrics;
 }
 
-static json_t *box_report(const struct memctl_kind *kind, bool has_modifiers)
+static json_t *box_json(const struct memctl_kind *kind, bool has_modifiers)
 {
     const struct memctl_box_type *type = kind->type;
     json_t *modifiers = json_array();
@@ -139,12 +139,12 @@ static void print_item(const char *name, const json_t *item, const char *formula
 }
 
 /* Portable events have "" for a box. */
-static void print_events(const json_t *report, const char *box, const char *heading)
+static void print_events(const json_t *result, const char *box, const char *heading)
 {
     const json_t *event = NULL;
     const char *last_event = "";
 
-    FOR_EACH (event, json_object_get(report, "events")) {
+    FOR_EACH (event, json_object_get(result, "events")) {
         const char *parent = text_at(event, "parent");
         MEMCTL_TEXT(name, 256);
 
@@ -161,14 +161,14 @@ static void print_events(const json_t *report, const char *box, const char *head
     }
 }
 
-static void print_box(const json_t *report, const json_t *box)
+static void print_box(const json_t *result, const json_t *box)
 {
     const json_t *modifier = NULL;
     MEMCTL_TEXT(heading, 256);
 
     memctl_text_add(&heading, "Events of each %s (%lld counters)", text_at(box, "label"),
                     json_integer_value(json_object_get(box, "counters")));
-    print_events(report, text_at(box, "box"), heading.data);
+    print_events(result, text_at(box, "box"), heading.data);
     FOR_EACH (modifier, json_object_get(box, "modifiers")) {
         MEMCTL_TEXT(name, 256);
 
@@ -180,17 +180,17 @@ static void print_box(const json_t *report, const json_t *box)
     }
 }
 
-static void print_list(const json_t *report)
+static void print_list(const json_t *result)
 {
     const json_t *box = NULL;
     const json_t *metric = NULL;
     const char *family = "";
 
-    printf("%s: %s\n", text_at(report, "controller"), text_at(report, "machine"));
-    print_events(report, "", "Portable events");
-    FOR_EACH (box, json_object_get(report, "boxes"))
-        print_box(report, box);
-    FOR_EACH (metric, json_object_get(report, "metrics")) {
+    printf("%s: %s\n", text_at(result, "controller"), text_at(result, "machine"));
+    print_events(result, "", "Portable events");
+    FOR_EACH (box, json_object_get(result, "boxes"))
+        print_box(result, box);
+    FOR_EACH (metric, json_object_get(result, "metrics")) {
         if (strcmp(family, text_at(metric, "family")) != 0)
             printf("\nMetrics of 'stat -M %s'\n", text_at(metric, "family"));
         family = text_at(metric, "family");
@@ -200,51 +200,51 @@ static void print_list(const json_t *report)
          "ends in :socket=N, :socket=local, :cpu=N or :channel=N.");
 }
 
-static void print_names(const json_t *report)
+static void print_names(const json_t *result)
 {
     const json_t *item = NULL;
 
-    FOR_EACH (item, json_object_get(report, "events"))
+    FOR_EACH (item, json_object_get(result, "events"))
         if (json_is_true(json_object_get(item, "countable")))
             puts(text_at(item, "name"));
 }
 
 static int list(const struct memctl *core, const struct options *options)
 {
-    json_t *report = machine_report(core);
+    json_t *result = machine_json(core);
     json_t *boxes = json_array();
-    json_t *events = events_report(core, options->arguments);
-    json_t *metrics = metrics_report(core, options->arguments);
+    json_t *events = events_json(core, options->arguments);
+    json_t *metrics = metrics_json(core, options->arguments);
     MEMCTL_TEXT(summary, 256);
 
     machine_describe_boxes(core, &summary);
     for (size_t i = 0; memctl_kind_at(core, i); i++)
-        json_array_append_new(boxes, box_report(memctl_kind_at(core, i), !options->arguments[0]));
-    put_text(report, "machine", summary.data);
-    put(report, "boxes", boxes);
-    put(report, "events", events);
-    put(report, "metrics", metrics);
+        json_array_append_new(boxes, box_json(memctl_kind_at(core, i), !options->arguments[0]));
+    put_text(result, "machine", summary.data);
+    put(result, "boxes", boxes);
+    put(result, "events", events);
+    put(result, "metrics", metrics);
     if (json_array_size(events) + json_array_size(metrics) == 0) {
-        json_decref(report);
+        json_decref(result);
         return FAIL(EXIT_NO, "no event or metric of %s matches '%s'", memctl_info(core).title,
                     options->arguments[0]);
     }
-    print_report(report, options->format == FORMAT_JSON, only_names ? print_names : print_list);
+    print_result(result, options->format == FORMAT_JSON, only_names ? print_names : print_list);
     return EXIT_YES;
 }
 
 /* ---- Targets ---- */
 
-static void print_targets(const json_t *report)
+static void print_targets(const json_t *result)
 {
     struct column at[] = {{"target", .is_left = true}, {"controller", .is_left = true}};
-    struct columns table = {stdout, .at = at, .n = MEMCTL_COUNT(at)};
-    const json_t *targets = json_object_get(report, "targets");
+    struct columns columns = {stdout, .at = at, .n = MEMCTL_COUNT(at)};
+    const json_t *targets = json_object_get(result, "targets");
     const json_t *target = NULL;
 
-    columns_fit(at, table.n, targets);
+    columns_fit(at, columns.n, targets);
     FOR_EACH (target, targets)
-        columns_row(&table, target, NULL, NULL);
+        columns_row(&columns, target, NULL, NULL);
 }
 
 static int run(const struct options *options)
@@ -259,7 +259,7 @@ static int run(const struct options *options)
             json_array_append_new(targets,
                                   json_pack("{s:s, s:s}", "target", memctl_controllers[i]->name,
                                             "controller", memctl_controllers[i]->title));
-    print_report(json_pack("{s:o}", "targets", targets), options->format == FORMAT_JSON,
+    print_result(json_pack("{s:o}", "targets", targets), options->format == FORMAT_JSON,
                  print_targets);
     return EXIT_YES;
 }
@@ -273,7 +273,7 @@ static const struct option_row list_options[] = {
     {.name = NULL},
 };
 
-const struct command list_command = {
+const struct subcommand list_subcommand = {
     .name = "list",
     .summary = "List the events and the metrics",
     .options = list_options,

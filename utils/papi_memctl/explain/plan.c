@@ -22,23 +22,23 @@ static bool may_multiplex;
 
 /* ---- One pass of the boxes that share it, of which `box` is the first ---- */
 
-static json_t *events_on_counter(const struct planning *planning, size_t box, size_t turn,
+static json_t *events_on_counter(const struct planning *planning, size_t box, size_t nth,
                                  size_t counter)
 {
-    const struct memctl_pass *pass = memctl_plan_pass(planning->plan, box, turn);
+    const struct memctl_pass *pass = memctl_plan_pass(planning->plan, box, nth);
     const uint8_t kind = memctl_box_at(planning->core, box)->kind;
     json_t *events = json_array();
 
     for (size_t i = 0; i < planning->n_requests; i++)
-        if (memctl_plan_counts(planning->plan, box, turn, i) &&
+        if (memctl_plan_counts(planning->plan, box, nth, i) &&
             memctl_request_weight(planning->requests[i], kind, pass, counter) != 0)
             add_once(events, memctl_request_info(planning->requests[i]).name);
     return events;
 }
 
-static json_t *counters_report(const struct planning *planning, size_t box, size_t turn)
+static json_t *counters_json(const struct planning *planning, size_t box, size_t nth)
 {
-    const struct memctl_pass *pass = memctl_plan_pass(planning->plan, box, turn);
+    const struct memctl_pass *pass = memctl_plan_pass(planning->plan, box, nth);
     const uint8_t kind = memctl_box_at(planning->core, box)->kind;
     json_t *counters = json_array();
 
@@ -47,18 +47,18 @@ static json_t *counters_report(const struct planning *planning, size_t box, size
             if (pass->counters[i].index != index)
                 continue;
 
-            json_t *counter = encoding_report(planning->core, kind, pass->counters[i].words);
+            json_t *counter = encoding_json(planning->core, kind, pass->counters[i].words);
 
             json_object_del(counter, "fields");
             put(counter, "counter", json_integer(index));
             put(counter, "carrier", json_boolean(pass->counters[i].is_carrier));
-            put(counter, "events", events_on_counter(planning, box, turn, i));
+            put(counter, "events", events_on_counter(planning, box, nth, i));
             json_array_append_new(counters, counter);
         }
     return counters;
 }
 
-static json_t *registers_report(const struct memctl_box_type *type, const struct memctl_pass *pass)
+static json_t *registers_json(const struct memctl_box_type *type, const struct memctl_pass *pass)
 {
     json_t *registers = json_object();
 
@@ -69,9 +69,9 @@ static json_t *registers_report(const struct memctl_box_type *type, const struct
     return registers;
 }
 
-static json_t *box_report(const struct planning *planning, size_t box, size_t turn)
+static json_t *box_json(const struct planning *planning, size_t box, size_t nth)
 {
-    const struct memctl_pass *pass = memctl_plan_pass(planning->plan, box, turn);
+    const struct memctl_pass *pass = memctl_plan_pass(planning->plan, box, nth);
     const uint8_t kind = memctl_box_at(planning->core, box)->kind;
     const struct memctl_box_type *type = memctl_kind_at(planning->core, kind)->type;
     bool is_everywhere = true;
@@ -79,7 +79,7 @@ static json_t *box_report(const struct planning *planning, size_t box, size_t tu
 
     for (size_t i = 0; i < planning->n_boxes; i++) {
         const struct memctl_box *other = memctl_box_at(planning->core, i);
-        const bool is_chosen = memctl_plan_pass(planning->plan, i, turn) == pass;
+        const bool is_chosen = memctl_plan_pass(planning->plan, i, nth) == pass;
 
         is_everywhere &= is_chosen || other->kind != kind;
         if (is_chosen)
@@ -88,55 +88,54 @@ static json_t *box_report(const struct planning *planning, size_t box, size_t tu
     }
     return json_pack("{s:s, s:s, s:b, s:o, s:o, s:o}", "box", type->name, "label", type->label,
                      "everywhere", is_everywhere, "places", locations, "counters",
-                     counters_report(planning, box, turn), "registers",
-                     registers_report(type, pass));
+                     counters_json(planning, box, nth), "registers", registers_json(type, pass));
 }
 
-/* ---- Passes.  Boxes rotate independently; turn N is the Nth pass of each that has so many. ----
+/* ---- Passes.  Boxes rotate independently; pass N is the Nth of each that has so many. ----
  */
 
-static bool has_turn(const struct planning *planning, size_t turn)
+static bool has_pass(const struct planning *planning, size_t nth)
 {
     for (size_t box = 0; box < planning->n_boxes; box++)
-        if (memctl_plan_pass(planning->plan, box, turn))
+        if (memctl_plan_pass(planning->plan, box, nth))
             return true;
-    return turn == 0;
+    return nth == 0;
 }
 
-static bool counts_in_turn(const struct planning *planning, size_t position, size_t turn)
+static bool counts_in_pass(const struct planning *planning, size_t position, size_t nth)
 {
     for (size_t box = 0; box < planning->n_boxes; box++)
-        if (memctl_plan_counts(planning->plan, box, turn, position))
+        if (memctl_plan_counts(planning->plan, box, nth, position))
             return true;
-    return turn == 0 && memctl_request_info(planning->requests[position]).is_time;
+    return nth == 0 && memctl_request_info(planning->requests[position]).is_time;
 }
 
-/* Returns whether a box has a pass in this turn, and is the first of those that share it. */
-static bool is_first_with_pass(const struct memctl_plan *plan, size_t box, size_t turn)
+/* Returns whether a box has a pass with this index, and is the first of those that share it. */
+static bool is_first_with_pass(const struct memctl_plan *plan, size_t box, size_t nth)
 {
-    const struct memctl_pass *pass = memctl_plan_pass(plan, box, turn);
+    const struct memctl_pass *pass = memctl_plan_pass(plan, box, nth);
     size_t first = 0;
 
-    while (memctl_plan_pass(plan, first, turn) != pass)
+    while (memctl_plan_pass(plan, first, nth) != pass)
         first++;
     return pass && first == box;
 }
 
 /* Returns the argument of 'perf stat -e' for one socket or for all, or null. */
-static json_t *perf_events(const struct planning *planning, size_t turn, int socket)
+static json_t *perf_events(const struct planning *planning, size_t nth, int socket)
 {
     const struct memctl *core = planning->core;
     bool *is_chosen = allocate(planning->n_boxes * sizeof(*is_chosen));
     json_t *list = json_array();
 
     for (size_t first = 0; first < planning->n_boxes; first++) {
-        const struct memctl_pass *pass = memctl_plan_pass(planning->plan, first, turn);
+        const struct memctl_pass *pass = memctl_plan_pass(planning->plan, first, nth);
         bool has_any = false;
 
-        if (!is_first_with_pass(planning->plan, first, turn))
+        if (!is_first_with_pass(planning->plan, first, nth))
             continue;
         for (size_t i = 0; i < planning->n_boxes; i++) {
-            is_chosen[i] = memctl_plan_pass(planning->plan, i, turn) == pass &&
+            is_chosen[i] = memctl_plan_pass(planning->plan, i, nth) == pass &&
                            (socket == MEMCTL_ANY || memctl_box_at(core, i)->at.socket == socket);
             has_any |= is_chosen[i];
         }
@@ -154,7 +153,7 @@ static json_t *perf_events(const struct planning *planning, size_t turn, int soc
 }
 
 /* perf's events cannot name a socket, so a set that does takes a command for each. */
-static void put_perf(const struct planning *planning, size_t turn, json_t *pass)
+static void put_perf(const struct planning *planning, size_t nth, json_t *pass)
 {
     json_t *by_socket = json_array();
     bool names_a_socket = false;
@@ -166,30 +165,30 @@ static void put_perf(const struct planning *planning, size_t turn, json_t *pass)
         if (memctl_box_at(planning->core, i)->at.socket > last_socket)
             last_socket = memctl_box_at(planning->core, i)->at.socket;
     for (int socket = 0; socket <= last_socket && names_a_socket; socket++)
-        json_array_append_new(by_socket, perf_events(planning, turn, socket));
-    put(pass, "perf", names_a_socket ? json_null() : perf_events(planning, turn, MEMCTL_ANY));
+        json_array_append_new(by_socket, perf_events(planning, nth, socket));
+    put(pass, "perf", names_a_socket ? json_null() : perf_events(planning, nth, MEMCTL_ANY));
     put(pass, "perf_by_socket", by_socket);
 }
 
-static json_t *pass_report(const struct planning *planning, size_t turn)
+static json_t *pass_json(const struct planning *planning, size_t nth)
 {
     json_t *events = json_array();
     json_t *boxes = json_array();
 
     for (size_t i = 0; i < planning->n_requests; i++)
-        if (counts_in_turn(planning, i, turn))
+        if (counts_in_pass(planning, i, nth))
             add_once(events, memctl_request_info(planning->requests[i]).name);
     for (size_t i = 0; i < planning->n_boxes; i++)
-        if (is_first_with_pass(planning->plan, i, turn))
-            json_array_append_new(boxes, box_report(planning, i, turn));
+        if (is_first_with_pass(planning->plan, i, nth))
+            json_array_append_new(boxes, box_json(planning, i, nth));
 
     json_t *pass = json_pack("{s:o, s:o}", "events", events, "boxes", boxes);
 
-    put_perf(planning, turn, pass);
+    put_perf(planning, nth, pass);
     return pass;
 }
 
-static json_t *conflict_report(const struct memctl *core, const struct memctl_conflict *conflict)
+static json_t *conflict_json(const struct memctl *core, const struct memctl_conflict *conflict)
 {
     const struct memctl_box *box = conflict->box;
     json_t *events = json_array();
@@ -203,36 +202,36 @@ static json_t *conflict_report(const struct memctl *core, const struct memctl_co
         "reason", memctl_reason());
 }
 
-/* Makes the plan, or else puts its conflict into the report. */
-static int make_plan(struct planning *planning, json_t *report)
+/* Makes the plan, or else puts its conflict into the result. */
+static int make_plan(struct planning *planning, json_t *result)
 {
     struct memctl_conflict conflict;
     const int status = memctl_plan_create(planning->core, planning->requests, planning->n_requests,
                                           planning->is_multiplexed, &planning->plan, &conflict);
 
     if (status == MEMCTL_CONFLICT)
-        put(report, "conflict", conflict_report(planning->core, &conflict));
+        put(result, "conflict", conflict_json(planning->core, &conflict));
     return status;
 }
 
 /* Tries one pass, then several.  Returns the status of the last try. */
-static int fill_report(struct planning *planning, json_t *report)
+static int fill_result(struct planning *planning, json_t *result)
 {
     json_t *passes = json_array();
-    int status = make_plan(planning, report);
+    int status = make_plan(planning, result);
 
-    put(report, "fits", json_boolean(status == MEMCTL_OK));
+    put(result, "fits", json_boolean(status == MEMCTL_OK));
     if (status == MEMCTL_CONFLICT) {
         planning->is_multiplexed = true;
-        status = make_plan(planning, report);
+        status = make_plan(planning, result);
     }
-    put(report, "optimal", json_boolean(planning->plan && memctl_plan_is_optimal(planning->plan)));
-    put(report, "can_multiplex", json_boolean(memctl_info(planning->core).has_perf_driver));
-    put(report, "channels_share_counters",
+    put(result, "optimal", json_boolean(planning->plan && memctl_plan_is_optimal(planning->plan)));
+    put(result, "can_multiplex", json_boolean(memctl_info(planning->core).has_perf_driver));
+    put(result, "channels_share_counters",
         json_boolean(memctl_boxes_per_pmu(memctl_kind_at(planning->core, 0)->type) > 1));
-    put(report, "passes", passes);
-    for (size_t turn = 0; planning->plan && has_turn(planning, turn); turn++)
-        json_array_append_new(passes, pass_report(planning, turn));
+    put(result, "passes", passes);
+    for (size_t nth = 0; planning->plan && has_pass(planning, nth); nth++)
+        json_array_append_new(passes, pass_json(planning, nth));
     memctl_plan_destroy(planning->plan);
     return status;
 }
@@ -248,15 +247,15 @@ static int plan_selection(const struct selection *selection, const struct option
         .requests = (const struct memctl_request *const *)selection->requests,
         .n_requests = selection->n_requests,
     };
-    json_t *report = machine_report(selection->core);
-    const int status = fill_report(&planning, report);
+    json_t *result = machine_json(selection->core);
+    const int status = fill_result(&planning, result);
     const bool may_rotate = may_multiplex && info.has_perf_driver;
 
     if (status != MEMCTL_OK && status != MEMCTL_CONFLICT) {
-        json_decref(report);
+        json_decref(result);
         return FAIL(EXIT_BAD_INPUT, "%s", memctl_reason());
     }
-    print_report(report, options->format == FORMAT_JSON, plan_print);
+    print_result(result, options->format == FORMAT_JSON, plan_print);
     return status == MEMCTL_OK && (may_rotate || !planning.is_multiplexed) ? EXIT_YES : EXIT_NO;
 }
 
@@ -296,7 +295,7 @@ static const struct option_row plan_options[] = {
     {.name = NULL},
 };
 
-const struct command plan_command = {
+const struct subcommand plan_subcommand = {
     .name = "plan",
     .summary = "Show how a set of events is counted, or which of them collide",
     .options = plan_options,

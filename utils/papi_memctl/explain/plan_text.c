@@ -62,35 +62,35 @@ static void print_perf(const json_t *pass)
                    events_at, json_string_value(events));
 }
 
-static void print_verdict(const json_t *report)
+static void print_verdict(const json_t *result)
 {
-    const size_t n_passes = json_array_size(json_object_get(report, "passes"));
-    const bool can_multiplex = json_is_true(json_object_get(report, "can_multiplex"));
+    const size_t n_passes = json_array_size(json_object_get(result, "passes"));
+    const bool can_multiplex = json_is_true(json_object_get(result, "can_multiplex"));
 
-    if (json_is_true(json_object_get(report, "fits"))) {
-        printf("Fits in one pass on %s.\n", text_at(report, "controller"));
-        if (json_is_true(json_object_get(report, "channels_share_counters")))
+    if (json_is_true(json_object_get(result, "fits"))) {
+        printf("Fits in one pass on %s.\n", text_at(result, "controller"));
+        if (json_is_true(json_object_get(result, "channels_share_counters")))
             puts("A socket's channels share their counters; where they must take turns, the "
                  "values are estimates.");
         return;
     }
-    printf("Does not fit in one pass on %s:\n", text_at(report, "controller"));
-    print_wrapped(stdout, 0, 2, text_at(json_object_get(report, "conflict"), "reason"));
+    printf("Does not fit in one pass on %s:\n", text_at(result, "controller"));
+    print_wrapped(stdout, 0, 2, text_at(json_object_get(result, "conflict"), "reason"));
     if (n_passes > 0)
         printf("\n%s %zu passes, %s.\n",
                can_multiplex ? "Multiplexed, it takes" : "In separate runs, it takes", n_passes,
-               json_is_true(json_object_get(report, "optimal"))
+               json_is_true(json_object_get(result, "optimal"))
                    ? "which is the fewest possible"
                    : "the best found before the search was cut short");
 }
 
-void plan_print(const json_t *report)
+void plan_print(const json_t *result)
 {
-    const json_t *passes = json_object_get(report, "passes");
+    const json_t *passes = json_object_get(result, "passes");
     const json_t *pass = NULL;
     const json_t *box = NULL;
 
-    print_verdict(report);
+    print_verdict(result);
     FOR_EACH (pass, passes) {
         putchar('\n');
         if (json_array_size(passes) > 1)

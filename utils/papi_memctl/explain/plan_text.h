@@ -5,7 +5,7 @@
 
 #include <jansson.h>
 
-/* Prints the report that 'plan --json' gives, for a person to read. */
-void plan_print(const json_t *report);
+/* Prints the result that 'plan --json' gives, for a person to read. */
+void plan_print(const json_t *result);
 
 #endif

@@ -10,7 +10,7 @@
 
 enum {
     MIB = 1 << 20,
-    LEAST_CACHES_PER_ARRAY = 4,
+    MIN_CACHES_PER_ARRAY = 4,
 };
 
 /* What follows `label` in the first line that has it, or NULL.  `line` holds the result. */
@@ -77,7 +77,7 @@ int array_size_choose(int asked_mib, double wanted, size_t n_threads, size_t cac
         return FAIL(EXIT_BAD_INPUT,
                     "the arrays would take over half of the free memory; use --size %zu or less",
                     *size / MIB);
-    if (*size == 0 || *size / LEAST_CACHES_PER_ARRAY < own_cache)
+    if (*size == 0 || *size / MIN_CACHES_PER_ARRAY < own_cache)
         return FAIL(asked_mib ? EXIT_BAD_INPUT : EXIT_NO,
                     "arrays of %zu KiB would stay in a thread's %zu KiB of cache; %s", *size >> 10,
                     own_cache >> 10, asked_mib ? "choose a larger --size" : "free some memory");

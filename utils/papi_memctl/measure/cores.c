@@ -12,11 +12,11 @@ enum {
     LIST_SIZE = 4096,
 };
 
-struct core *cores_find(const struct memctl *core, size_t *n)
+struct cpu_core *cores_find(const struct memctl *core, size_t *n)
 {
     cpu_set_t allowed[MAX_CPUS / CPU_SETSIZE] = {0};
     json_t *indices = json_object(); /* by the list of a core's CPUs */
-    struct core *cores = NULL;
+    struct cpu_core *cores = NULL;
 
     *n = 0;
     sched_getaffinity(0, sizeof(allowed), allowed);
@@ -32,10 +32,10 @@ struct core *cores_find(const struct memctl *core, size_t *n)
         if (!json_object_get(indices, siblings)) {
             put(indices, siblings, json_integer((json_int_t)*n));
             cores = grow(cores, *n, sizeof(*cores));
-            cores[(*n)++] = (struct core){MEMCTL_ANY, socket};
+            cores[(*n)++] = (struct cpu_core){MEMCTL_ANY, socket};
         }
 
-        struct core *own = &cores[(size_t)number_at(indices, siblings)];
+        struct cpu_core *own = &cores[(size_t)number_at(indices, siblings)];
 
         if (own->cpu == MEMCTL_ANY && CPU_ISSET_S((size_t)cpu, sizeof(allowed), allowed))
             own->cpu = cpu;
@@ -44,7 +44,7 @@ struct core *cores_find(const struct memctl *core, size_t *n)
     return cores;
 }
 
-int cores_first_cpu(const struct core *cores, size_t n, int socket)
+int cores_first_cpu(const struct cpu_core *cores, size_t n, int socket)
 {
     for (size_t i = 0; i < n; i++)
         if (cores[i].socket == socket && cores[i].cpu != MEMCTL_ANY)

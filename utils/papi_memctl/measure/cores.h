@@ -5,16 +5,16 @@
 
 #include "memctl.h"
 
-struct core {
+struct cpu_core {
     int cpu; /* the first of its CPUs that this process may use; or MEMCTL_ANY */
     int socket;
 };
 
 /* Returns the cores that are online.  The caller frees the array. */
-struct core *cores_find(const struct memctl *core, size_t *n);
+struct cpu_core *cores_find(const struct memctl *core, size_t *n);
 
 /* Returns the first CPU of a socket that this process may use, or MEMCTL_ANY. */
-int cores_first_cpu(const struct core *cores, size_t n, int socket);
+int cores_first_cpu(const struct cpu_core *cores, size_t n, int socket);
 
 /* In bytes, as sysfs states them; 0 if it does not. */
 struct caches {

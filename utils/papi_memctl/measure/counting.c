@@ -3,69 +3,70 @@
 
 #include <math.h>
 
-#define LEAST_COVERAGE 0.005
+#define MIN_COVERAGE 0.005
 
-/* ---- Slots ---- */
+/* ---- Slices ---- */
 
 static int common(int a, int b)
 {
     return a == b ? a : MEMCTL_ANY;
 }
 
-static struct slot slot_at(const struct selection *selection, size_t request,
-                           struct memctl_location part)
+static struct slice slice_at(const struct selection *selection, size_t request,
+                             struct memctl_location scope)
 {
-    struct slot slot = {.request = request, .part = part};
+    struct slice slice = {.request = request, .scope = scope};
 
     for (size_t i = 0, n = memctl_info(selection->core).n_boxes; i < n; i++) {
         const struct memctl_box_info box = memctl_box_info(selection->core, i);
 
         if (!memctl_request_counts_on(selection->core, selection->requests[request], i) ||
-            !memctl_location_within(box.at, part))
+            !memctl_location_within(box.at, scope))
             continue;
-        slot.n_spare += box.is_spare;
-        if (slot.n_boxes++ == 0)
-            slot.at = box.at;
-        slot.at = (struct memctl_location){
-            common(slot.at.socket, box.at.socket), common(slot.at.die, box.at.die),
-            common(slot.at.node, box.at.node), common(slot.at.channel, box.at.channel),
-            common(slot.at.memory, box.at.memory)};
+        slice.n_spare += box.is_spare;
+        if (slice.n_boxes++ == 0)
+            slice.at = box.at;
+        slice.at = (struct memctl_location){
+            common(slice.at.socket, box.at.socket), common(slice.at.die, box.at.die),
+            common(slice.at.node, box.at.node), common(slice.at.channel, box.at.channel),
+            common(slice.at.memory, box.at.memory)};
     }
-    return slot;
+    return slice;
 }
 
-static bool is_covered(const struct counting *counting, size_t request, struct memctl_location part)
+static bool is_covered(const struct counting *counting, size_t request,
+                       struct memctl_location scope)
 {
-    for (size_t i = counting->n_slots; i > 0 && counting->slots[i - 1].request == request; i--)
-        if (memctl_location_within(counting->slots[i - 1].at, part))
+    for (size_t i = counting->n_slices; i > 0 && counting->slices[i - 1].request == request; i--)
+        if (memctl_location_within(counting->slices[i - 1].at, scope))
             return true;
     return false;
 }
 
-static bool make_slots(struct counting *counting, size_t request, enum split split)
+static bool make_slices(struct counting *counting, size_t request, enum split split)
 {
     const struct selection *selection = counting->selection;
     const struct memctl_request_info info = memctl_request_info(selection->requests[request]);
     const size_t n_boxes = info.is_time ? 1 : memctl_info(selection->core).n_boxes;
-    const struct slot time = {request, MEMCTL_EVERYWHERE, MEMCTL_EVERYWHERE, .n_boxes = 1};
+    const struct slice time = {request, MEMCTL_EVERYWHERE, MEMCTL_EVERYWHERE, .n_boxes = 1};
 
     for (size_t box = 0; box < n_boxes; box++) {
         /* Only the start tells which socket is the local one. */
-        const struct memctl_location part =
+        const struct memctl_location scope =
             location_of_box(selection->core, box, info.is_local ? SPLIT_NONE : split);
 
         if (!info.is_time &&
             (!memctl_request_counts_on(selection->core, selection->requests[request], box) ||
-             is_covered(counting, request, part)))
+             is_covered(counting, request, scope)))
             continue;
-        if (counting->n_slots == MEMCTL_MAX_EVENTS) {
+        if (counting->n_slices == MEMCTL_MAX_EVENTS) {
             memctl_reason_set("that takes more than the %d events that a set holds; ask for "
                               "fewer, or split them less",
                               MEMCTL_MAX_EVENTS);
             return false;
         }
-        counting->slots[counting->n_slots++] =
-            info.is_time ? time : slot_at(selection, request, part);
+        counting->slices[counting->n_slices++] =
+            info.is_time ? time : slice_at(selection, request, scope);
     }
     return true;
 }
@@ -80,11 +81,11 @@ static int fill_set(struct counting *counting, enum split split)
                                            .keeps_subtotals = split != SPLIT_NONE,
                                            .ignores_once = selection->ignores_once};
     int status = memctl_set_create(selection->core, options, &counting->set);
-    size_t slot = 0;
+    size_t position = 0;
 
     for (size_t i = 0; i < selection->n_requests && status == MEMCTL_OK; i++)
-        status = memctl_set_add(counting->set, selection->requests[i], &slot);
-    return status == MEMCTL_OK ? memctl_set_add(counting->set, counting->time, &slot) : status;
+        status = memctl_set_add(counting->set, selection->requests[i], &position);
+    return status == MEMCTL_OK ? memctl_set_add(counting->set, counting->time, &position) : status;
 }
 
 bool counting_open(struct counting *counting, const struct selection *selection, enum split split)
@@ -93,7 +94,7 @@ bool counting_open(struct counting *counting, const struct selection *selection,
 
     *counting = (struct counting){.selection = selection};
     for (size_t i = 0; i < selection->n_requests; i++)
-        if (!make_slots(counting, i, split))
+        if (!make_slices(counting, i, split))
             return false;
     if (memctl_request_create(selection->core, "ELAPSED_NS", MEMCTL_FOR_COUNTING,
                               &counting->time) != MEMCTL_OK)
@@ -117,17 +118,17 @@ bool counting_start(struct counting *counting)
     return memctl_set_start(counting->set) == MEMCTL_OK;
 }
 
-bool counting_read(struct counting *counting, struct sample *sample)
+bool counting_read(struct counting *counting, struct counts *counts)
 {
     const struct memctl_value *values = NULL;
     const int status = memctl_set_read(counting->set, &values);
     const struct memctl_value *time = &values[counting->selection->n_requests];
 
-    for (size_t i = 0; i < counting->n_slots; i++)
-        sample->values[i] =
-            memctl_set_value_at(counting->set, counting->slots[i].request, counting->slots[i].part);
-    sample->n = counting->n_slots;
-    sample->seconds = memctl_has_count(time->state) ? (double)time->count / 1e9 : NAN;
+    for (size_t i = 0; i < counting->n_slices; i++)
+        counts->values[i] = memctl_set_value_at(counting->set, counting->slices[i].request,
+                                                counting->slices[i].scope);
+    counts->n = counting->n_slices;
+    counts->seconds = memctl_has_count(time->state) ? (double)time->count / 1e9 : NAN;
     return status == MEMCTL_OK;
 }
 
@@ -149,10 +150,10 @@ void counting_close(struct counting *counting)
     counting->time = NULL;
 }
 
-/* ---- Samples ---- */
+/* ---- Counts ---- */
 
-void sample_subtract(const struct sample *later, const struct sample *earlier,
-                     struct sample *difference)
+void counts_subtract(const struct counts *later, const struct counts *earlier,
+                     struct counts *difference)
 {
     const double seconds = later->seconds - earlier->seconds;
 
@@ -174,55 +175,55 @@ void sample_subtract(const struct sample *later, const struct sample *earlier,
 /* A count that stood still while it was off the counters is not a count of 0. */
 static enum state state_of(struct memctl_value value)
 {
-    if (!memctl_has_count(value.state) || (value.count == 0 && value.coverage < LEAST_COVERAGE))
+    if (!memctl_has_count(value.state) || (value.count == 0 && value.coverage < MIN_COVERAGE))
         return NOT_COUNTED;
     return value.state == MEMCTL_VALUE_ESTIMATED ? ESTIMATED : COUNTED;
 }
 
-static struct row sum_slots(const struct counting *counting, const struct sample *sample,
-                            size_t request, struct memctl_location location, size_t *n_channels)
+static struct row sum_slices(const struct counting *counting, const struct counts *counts,
+                             size_t request, struct memctl_location location, size_t *n_channels)
 {
     struct row sum = {.state = COUNTED};
     size_t n_boxes = 0;
     size_t n_spare = 0;
 
-    for (size_t i = 0; i < counting->n_slots; i++) {
-        const struct slot *slot = &counting->slots[i];
-        const struct memctl_value value = sample->values[i];
+    for (size_t i = 0; i < counting->n_slices; i++) {
+        const struct slice *slice = &counting->slices[i];
+        const struct memctl_value value = counts->values[i];
 
-        if (slot->request != request || !memctl_location_within(slot->at, location))
+        if (slice->request != request || !memctl_location_within(slice->at, location))
             continue;
-        n_boxes += slot->n_boxes;
-        n_spare += slot->n_spare;
+        n_boxes += slice->n_boxes;
+        n_spare += slice->n_spare;
         sum.count += value.count;
-        sum.share += value.coverage * (double)slot->n_boxes;
+        sum.coverage += value.coverage * (double)slice->n_boxes;
         if (state_of(value) < sum.state)
             sum.state = state_of(value);
     }
     if (n_boxes == 0)
         return (struct row){.state = ABSENT};
-    sum.share /= (double)n_boxes;
+    sum.coverage /= (double)n_boxes;
     /* A spare box reads 0 and would lower a mean, unless it is asked for alone. */
     *n_channels = n_boxes > n_spare ? n_boxes - n_spare : n_boxes;
     return sum;
 }
 
-struct row sample_value(const struct counting *counting, const struct sample *sample,
+struct row counts_value(const struct counting *counting, const struct counts *counts,
                         const struct quantity *quantity, struct memctl_location location)
 {
     struct metric_input inputs[MAX_METRIC_INPUTS] = {{0, 0}};
-    struct row row = {.quantity = quantity, .at = location, .state = COUNTED, .share = 1};
+    struct row row = {.quantity = quantity, .at = location, .state = COUNTED, .coverage = 1};
 
     for (size_t i = 0; i < quantity->n_inputs; i++) {
         const size_t request = quantity->inputs[i];
         const bool is_time = memctl_request_info(counting->selection->requests[request]).is_time;
         const struct row input =
-            sum_slots(counting, sample, request, is_time ? MEMCTL_EVERYWHERE : location,
-                      &inputs[i].n_channels);
+            sum_slices(counting, counts, request, is_time ? MEMCTL_EVERYWHERE : location,
+                       &inputs[i].n_channels);
 
         inputs[i].count = row.number = (double)input.count;
         row.count = input.count;
-        row.share = fmin(row.share, input.share);
+        row.coverage = fmin(row.coverage, input.coverage);
         if (input.state < row.state)
             row.state = input.state;
     }

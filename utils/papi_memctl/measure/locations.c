@@ -31,7 +31,7 @@ struct memctl_location location_of_box(const struct memctl *core, size_t box, en
     const struct memctl_location own = memctl_box_info(core, box).at;
     struct memctl_location at = MEMCTL_EVERYWHERE;
 
-    if (split == SPLIT_NODES)
+    if (split == SPLIT_NUMA_NODES)
         at.node = own.node;
     else if (split != SPLIT_NONE)
         at.socket = own.socket;

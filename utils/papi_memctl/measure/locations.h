@@ -1,17 +1,17 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* The parts of a machine that results are shown for. */
+/* The locations that results are shown for. */
 #ifndef MEASURE_LOCATIONS_H
 #define MEASURE_LOCATIONS_H
 
 #include "common/cli.h"
 
 /*
- * Returns the parts that a split shows, in order, and the whole machine last.  With SPLIT_CHANNELS,
- * each socket follows its channels.  The caller frees the array.
+ * Returns the locations that a split shows, in order, and the whole machine last.  With
+ * SPLIT_CHANNELS, each socket follows its channels.  The caller frees the array.
  */
 struct memctl_location *locations_of(const struct memctl *core, enum split split, size_t *n);
 
-/* Returns the part of the machine that holds a box, at the finest level of a split. */
+/* Returns the location that holds a box, at the finest level of a split. */
 struct memctl_location location_of_box(const struct memctl *core, size_t box, enum split split);
 
 /* Appends a name for people, such as "socket 0 channel 2", or "all" for the whole machine. */

@@ -16,10 +16,10 @@ struct arrays {
 
 struct loop {
     const char *name;
-    int n_loaded;    /* the arrays that one pass reads */
+    int n_loaded;    /* the arrays that one traversal reads */
     int n_stored;    /* the arrays that it writes, whole */
     int n_allocated; /* of those, the ones that it has not read, so that the cache may fetch them */
-    void (*pass)(const struct arrays *arrays);
+    void (*traverse)(const struct arrays *arrays);
 };
 
 extern const struct loop load_loop, store_loop, copy_loop, triad_loop, update_loop;

@@ -4,7 +4,7 @@
 #define MEASURE_MACHINE_H
 
 #include "common/cli.h"
-#include "measure/machine_report.h"
+#include "measure/machine_json.h"
 
 /* A subcommand's work on an opened machine.  It returns an exit status. */
 typedef int machine_work(const struct memctl *core, const struct options *options);

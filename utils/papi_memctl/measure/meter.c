@@ -22,16 +22,16 @@ bool meter_begin(struct meter *meter)
 
 bool meter_end(struct meter *meter)
 {
-    return counting_read(&meter->counting, &meter->sample);
+    return counting_read(&meter->counting, &meter->counts);
 }
 
-struct traffic meter_at(const struct meter *meter, struct memctl_location at)
+struct metered meter_at(const struct meter *meter, struct memctl_location at)
 {
-    struct traffic traffic = {.seconds = meter->sample.seconds, .is_counted = true};
+    struct metered traffic = {.seconds = meter->counts.seconds, .is_counted = true};
 
     for (size_t i = 0; i < meter->selection.n_quantities; i++) {
         const struct row value =
-            sample_value(&meter->counting, &meter->sample, &meter->selection.quantities[i], at);
+            counts_value(&meter->counting, &meter->counts, &meter->selection.quantities[i], at);
 
         *(i == 0 ? &traffic.read : &traffic.written) = value.number;
         traffic.is_counted &= has_number(value);

@@ -8,13 +8,13 @@
 struct meter {
     struct selection selection;
     struct counting counting;
-    struct sample sample;
+    struct counts counts;
     bool has_only_total; /* the caller sets it to save counters; or the controller has no more */
     double rotation;     /* the seconds in which every pass gets one turn; 0 if none has to wait */
 };
 
 /* In bytes.  With `has_only_total`, all of it is in `read`. */
-struct traffic {
+struct metered {
     double read, written, seconds;
     bool is_counted;
 };
@@ -28,8 +28,8 @@ bool meter_open(struct meter *meter, const struct memctl *core, enum split split
 bool meter_begin(struct meter *meter);
 bool meter_end(struct meter *meter);
 
-/* Returns the last stretch's traffic on one of the split's parts, or on several. */
-struct traffic meter_at(const struct meter *meter, struct memctl_location at);
+/* Returns the last stretch's traffic on one of the split's locations, or on several. */
+struct metered meter_at(const struct meter *meter, struct memctl_location at);
 
 /* Stops counting.  A zeroed meter may be closed too. */
 void meter_close(struct meter *meter);

@@ -46,7 +46,7 @@ bool metric_is_offered(const struct memctl *core, const struct memctl_metric *me
     const size_t n = metric_inputs(metric, inputs);
     const struct memctl_options options = {.attached_socket = MEMCTL_ANY};
     struct memctl_set *set = NULL;
-    size_t slot = 0;
+    size_t position = 0;
     bool is_offered = holds_for(metric, memctl_info(core).target) &&
                       memctl_set_create(core, options, &set) == MEMCTL_OK;
 
@@ -54,7 +54,7 @@ bool metric_is_offered(const struct memctl *core, const struct memctl_metric *me
     for (size_t i = 0; i < n && is_offered; i++)
         is_offered = memctl_request_create(core, inputs[i], MEMCTL_FOR_COUNTING, &requests[i]) ==
                          MEMCTL_OK &&
-                     memctl_set_add(set, requests[i], &slot) != MEMCTL_CONFLICT;
+                     memctl_set_add(set, requests[i], &position) != MEMCTL_CONFLICT;
     memctl_set_destroy(set);
     for (size_t i = 0; i < n; i++)
         memctl_request_destroy(requests[i]);

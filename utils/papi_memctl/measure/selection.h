@@ -6,7 +6,7 @@
 #include "common/names.h"
 #include "measure/metric.h"
 
-/* One number of a report: an event, or a metric. */
+/* One number of a result: an event, or a metric. */
 struct quantity {
     char name[MEMCTL_MAX_NAME + 1]; /* memctl's, or the label that the user gave it */
     bool is_labelled;

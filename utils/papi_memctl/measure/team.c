@@ -38,7 +38,7 @@ static bool make_arrays(struct arrays *arrays, size_t size)
     /* Page-table walks would be traffic too. */
     madvise(memory, N_ARRAYS * size, MADV_HUGEPAGE);
     /* The first write places a page. */
-    store_loop.pass(&(struct arrays){{memory}, N_ARRAYS * size});
+    store_loop.traverse(&(struct arrays){{memory}, N_ARRAYS * size});
     arrays->size = size;
     for (size_t i = 0; i < N_ARRAYS; i++)
         arrays->at[i] = memory + i * size;
@@ -62,18 +62,18 @@ static void run_loop(struct worker *worker)
     const double cpu_before = seconds_by(CLOCK_THREAD_CPUTIME_ID);
     const double start = seconds_now();
     size_t offset = worker->offset;
-    uint64_t passed = 0;
+    uint64_t traversed = 0;
 
-    for (; passed < team->size || !atomic_load(&team->is_time_up); passed += team->chunk) {
+    for (; traversed < team->size || !atomic_load(&team->is_time_up); traversed += team->chunk) {
         struct arrays chunk = {.size = team->chunk};
 
         for (size_t i = 0; i < N_ARRAYS; i++)
             chunk.at[i] = (char *)worker->arrays.at[i] + offset;
-        team->loop->pass(&chunk);
+        team->loop->traverse(&chunk);
         offset = (offset + team->chunk) % team->size;
     }
     worker->offset = offset;
-    worker->effort.passed = (double)passed;
+    worker->effort.traversed = (double)traversed;
     worker->effort.cpu_share =
         (seconds_by(CLOCK_THREAD_CPUTIME_ID) - cpu_before) / fmax(1e-9, seconds_now() - start);
 }
@@ -172,7 +172,7 @@ struct effort team_run(struct team *team, const struct loop *loop, double second
     atomic_store(&team->is_time_up, true);
     wait_for_all(team);
     for (size_t i = 0; i < team->n_workers; i++) {
-        sum.passed += team->workers[i].effort.passed;
+        sum.traversed += team->workers[i].effort.traversed;
         sum.cpu_share += team->workers[i].effort.cpu_share / (double)team->n_workers;
     }
     return sum;

@@ -24,7 +24,7 @@ struct team {
 
 /* What the threads did in one run. */
 struct effort {
-    double passed;    /* bytes of one array, added up over the threads */
+    double traversed; /* bytes of one array, added up over the threads */
     double cpu_share; /* of the time, in which the mean thread was on its CPU */
 };
 
@@ -43,7 +43,7 @@ enum placement {
 /* Returns whether a thread's arrays begin in its own NUMA node. */
 enum placement team_placement(const struct team *team, size_t thread);
 
-/* Runs a loop for a time, and for one pass over the arrays at least. */
+/* Runs a loop for a time, and for one traversal of the arrays at least. */
 struct effort team_run(struct team *team, const struct loop *loop, double seconds);
 
 /* Ends the threads, and frees their arrays.  A zeroed team may be ended too. */

@@ -13,7 +13,7 @@
 #define WARM_UP_SECONDS 0.2
 #define LOOP_SECONDS 1.0
 #define DOUBTFUL_ERROR 0.25 /* of the counts, against a loop's arithmetic */
-#define LEAST_CPU_SHARE 0.9
+#define MIN_CPU_SHARE 0.9
 
 enum {
     CACHES_PER_ARRAY = 8 /* all cores' arrays of one kind, against all of their caches */
@@ -49,7 +49,8 @@ static void doubt(struct peak_run *run, json_t *warning)
 
 /* ---- Preparing ---- */
 
-static int add_socket(struct peak_run *run, const struct core *cores, size_t n_cores, int socket)
+static int add_socket(struct peak_run *run, const struct cpu_core *cores, size_t n_cores,
+                      int socket)
 {
     int n_online = 0;
     int n_allowed = 0;
@@ -76,7 +77,7 @@ static int choose_cpus(struct peak_run *run)
 {
     size_t n_cores = 0;
     size_t n = 0;
-    struct core *cores = cores_find(run->core, &n_cores);
+    struct cpu_core *cores = cores_find(run->core, &n_cores);
     struct memctl_location *sockets = locations_of(run->core, SPLIT_SOCKETS, &n);
     int status = EXIT_YES;
 
@@ -153,11 +154,11 @@ static int prepare(struct peak_run *run)
 /* ---- Measuring ---- */
 
 /* A store reads its line first on most CPUs, so its bytes may count once or twice. */
-static void compare_with_arithmetic(struct peak_run *run, const struct loop *loop, double passed,
+static void compare_with_arithmetic(struct peak_run *run, const struct loop *loop, double traversed,
                                     double counted)
 {
-    const double least = passed * (loop->n_loaded + loop->n_stored);
-    const double most = least + passed * loop->n_allocated;
+    const double least = traversed * (loop->n_loaded + loop->n_stored);
+    const double most = least + traversed * loop->n_allocated;
 
     if (counted < least * (1 - DOUBTFUL_ERROR) || counted > most * (1 + DOUBTFUL_ERROR))
         doubt(run, json_sprintf("the controllers counted %.3g times the bytes that %s loaded and "
@@ -178,15 +179,15 @@ static int measure_loop(struct peak_run *run, const struct loop *loop)
 
     if (!meter_end(&run->meter))
         return FAIL(EXIT_NO, "cannot count: %s", memctl_reason());
-    if (effort.cpu_share < LEAST_CPU_SHARE)
+    if (effort.cpu_share < MIN_CPU_SHARE)
         return FAIL(EXIT_NO,
                     "the loops had their CPUs for only %.0f%% of the time, which would not reach "
                     "the peak; use an idle node, without a CPU quota",
                     100 * effort.cpu_share);
 
-    const json_t *row = results_add(run->results, &run->meter, loop, effort.passed);
+    const json_t *row = results_add(run->results, &run->meter, loop, effort.traversed);
 
-    compare_with_arithmetic(run, loop, effort.passed, number_at(row, "total_bytes"));
+    compare_with_arithmetic(run, loop, effort.traversed, number_at(row, "total_bytes"));
     if (run->is_text)
         results_print_loop(row);
     return EXIT_YES;
@@ -216,7 +217,7 @@ static int conclude(const struct peak_run *run)
         return FAIL(EXIT_NO,
                     "the controllers counted none of the loops' traffic; see 'papi_memctl check'");
     if (run->is_text || !run->path)
-        print_report(json_incref(run->results), !run->is_text, results_print_end);
+        print_result(json_incref(run->results), !run->is_text, results_print_end);
     fflush(stdout);
     FOR_EACH (warning, json_object_get(run->results, "warnings"))
         complain("%s", json_string_value(warning));
@@ -228,7 +229,7 @@ static int conclude(const struct peak_run *run)
 
 static json_t *start_results(const struct memctl *core)
 {
-    json_t *results = machine_host_report(core);
+    json_t *results = host_json(core);
 
     put_text(results, "type", "peak");
     put(results, "peak_bandwidth", json_real(0));
@@ -278,15 +279,15 @@ static const struct option_row peak_options[] = {
     {.name = NULL},
 };
 
-const struct command peak_command = {
+const struct subcommand peak_subcommand = {
     .name = "peak",
     .summary = "Measure the bandwidth that all cores can sustain",
     .options = peak_options,
     .run = run_peak,
     .usage =
         "Usage: papi_memctl peak [--json] [-o FILE] [--size MIB]\n"
-        "Run load, copy, triad and update loops on all cores at once, each on its own node's\n"
-        "memory, and show the bandwidth that the controllers count, for each socket and in all.\n"
+        "Run load, copy, triad and update loops on all cores at once, each on its own NUMA\n"
+        "node, and show the bandwidth that the controllers count, for each socket and in all.\n"
         "The highest is the peak. It is remembered for this kind of machine, and 'record' stores\n"
         "it with each run. It takes the whole of an idle node.\n",
     .examples = "  papi_memctl peak\n"

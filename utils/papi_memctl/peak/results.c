@@ -13,24 +13,24 @@ static void raise_peak(json_t *entry, double bandwidth)
 }
 
 const json_t *results_add(json_t *results, const struct meter *meter, const struct loop *loop,
-                          double passed)
+                          double traversed)
 {
-    const struct traffic all = meter_at(meter, MEMCTL_EVERYWHERE);
+    const struct metered all = meter_at(meter, MEMCTL_EVERYWHERE);
     json_t *row = json_pack("{s:s, s:f}", "name", loop->name, "seconds", all.seconds);
     json_t *sockets = json_array();
     json_t *socket = NULL;
 
     FOR_EACH (socket, json_object_get(results, "sockets")) {
         const int number = (int)number_at(socket, "socket");
-        const struct traffic own = meter_at(meter, memctl_location_of(number, MEMCTL_ANY));
+        const struct metered own = meter_at(meter, memctl_location_of(number, MEMCTL_ANY));
         const double bandwidth = (own.read + own.written) / own.seconds;
 
         json_array_append_new(
             sockets, json_pack("{s:i, s:f}", "socket", number, "total_bandwidth", bandwidth));
         raise_peak(socket, bandwidth);
     }
-    put(row, "loaded_bytes", json_integer(llround(passed * loop->n_loaded)));
-    put(row, "stored_bytes", json_integer(llround(passed * loop->n_stored)));
+    put(row, "loaded_bytes", json_integer(llround(traversed * loop->n_loaded)));
+    put(row, "stored_bytes", json_integer(llround(traversed * loop->n_stored)));
     put(row, "read_bytes", meter->has_only_total ? json_null() : json_integer(llround(all.read)));
     put(row, "write_bytes",
         meter->has_only_total ? json_null() : json_integer(llround(all.written)));
@@ -49,31 +49,31 @@ static struct columns start_row(const json_t *sockets, const char *label)
 {
     const size_t n = json_array_size(sockets) + 3;
     struct column *at = allocate(n * sizeof(*at));
-    struct columns table = {stdout, .at = at, .n = n};
+    struct columns columns = {stdout, .at = at, .n = n};
 
     at[0] = (struct column){.width = 6, .is_left = true};
     for (size_t i = 1; i < n; i++)
         at[i] = (struct column){.width = i + 1 < n ? 11 : 19, .unit = "B/s"};
-    columns_text(&table, label);
-    return table;
+    columns_text(&columns, label);
+    return columns;
 }
 
-static void end_row(struct columns *table)
+static void end_row(struct columns *columns)
 {
-    columns_end_row(table, NULL);
-    free((void *)table->at);
+    columns_end_row(columns, NULL);
+    free((void *)columns->at);
     fflush(stdout);
 }
 
 static struct columns print_rates(const json_t *row, const char *label, const char *key)
 {
-    struct columns table = start_row(json_object_get(row, "sockets"), label);
+    struct columns columns = start_row(json_object_get(row, "sockets"), label);
     const json_t *socket = NULL;
 
     FOR_EACH (socket, json_object_get(row, "sockets"))
-        columns_value(&table, json_object_get(socket, key));
-    columns_value(&table, json_object_get(row, key));
-    return table;
+        columns_value(&columns, json_object_get(socket, key));
+    columns_value(&columns, json_object_get(row, key));
+    return columns;
 }
 
 void results_print_start(const json_t *results)
@@ -86,32 +86,32 @@ void results_print_start(const json_t *results)
            text_at(results, "machine"), number_at(results, "cores"),
            plural((size_t)number_at(results, "cores")), N_ARRAYS, size.data);
 
-    struct columns table = start_row(json_object_get(results, "sockets"), "loop");
+    struct columns columns = start_row(json_object_get(results, "sockets"), "loop");
 
     FOR_EACH (socket, json_object_get(results, "sockets")) {
         MEMCTL_TEXT(heading, 32);
 
         memctl_text_add(&heading, "socket %.0f", number_at(socket, "socket"));
-        columns_text(&table, heading.data);
+        columns_text(&columns, heading.data);
     }
-    columns_text(&table, "all");
-    columns_text(&table, "loads and stores");
-    end_row(&table);
+    columns_text(&columns, "all");
+    columns_text(&columns, "loads and stores");
+    end_row(&columns);
 }
 
 void results_print_loop(const json_t *row)
 {
-    struct columns table = print_rates(row, text_at(row, "name"), "total_bandwidth");
+    struct columns columns = print_rates(row, text_at(row, "name"), "total_bandwidth");
 
-    columns_number(&table, (number_at(row, "loaded_bytes") + number_at(row, "stored_bytes")) /
-                               number_at(row, "seconds"));
-    end_row(&table);
+    columns_number(&columns, (number_at(row, "loaded_bytes") + number_at(row, "stored_bytes")) /
+                                 number_at(row, "seconds"));
+    end_row(&columns);
 }
 
 void results_print_end(const json_t *results)
 {
-    struct columns table = print_rates(results, "peak", "peak_bandwidth");
+    struct columns columns = print_rates(results, "peak", "peak_bandwidth");
 
-    end_row(&table);
+    end_row(&columns);
     print_sentences(json_object_get(results, "notes"));
 }

@@ -6,9 +6,10 @@
 #include "measure/loops.h"
 #include "measure/meter.h"
 
-/* Adds a loop's row to "loops", and raises the peaks to it.  `passed` is in bytes of one array. */
+/* Adds a loop's row to "loops", and raises the peaks to it.  `traversed` is in bytes of one array.
+ */
 const json_t *results_add(json_t *results, const struct meter *meter, const struct loop *loop,
-                          double passed);
+                          double traversed);
 
 /* Prints the machine and the table's heading. */
 void results_print_start(const json_t *results);

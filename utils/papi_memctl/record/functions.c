@@ -27,15 +27,15 @@ enum {
     MIN_UNSEEN_SAMPLES = 3,
     MIN_UNSEEN_PERCENT = 5,
 
-    N_THREAD_SLOTS = 1024,
+    N_THREAD_BUCKETS = 1024,
 };
 
-struct hits {
+struct id_hits {
     uint32_t id;
     uint64_t samples;
 };
 
-/* A thread's samples in an interval.  Threads that collide in a slot take it from each other. */
+/* A thread's samples in an interval.  Threads that collide in a bucket take it from each other. */
 struct thread {
     uint64_t interval;
     pid_t tid;
@@ -43,7 +43,7 @@ struct thread {
     unsigned n_changes;
 };
 
-struct interval {
+struct interval_samples {
     uint64_t number;
     size_t n_hits;
     uint64_t n_samples, n_lost;
@@ -61,11 +61,11 @@ struct functions {
     json_t *ids; /* by name */
     size_t n_name_bytes;
     size_t *places; /* by id: the index in `hits`, if that holds this id there */
-    struct hits *hits;
+    struct id_hits *hits;
     uint32_t n_ids;
 
-    struct interval now;
-    struct thread threads[N_THREAD_SLOTS];
+    struct interval_samples now;
+    struct thread threads[N_THREAD_BUCKETS];
 };
 
 static uint32_t new_id(struct functions *functions)
@@ -167,7 +167,7 @@ static void count(struct functions *functions, uint32_t id, uint64_t samples)
 
     if (*place >= functions->now.n_hits || functions->hits[*place].id != id) {
         *place = functions->now.n_hits++;
-        functions->hits[*place] = (struct hits){.id = id};
+        functions->hits[*place] = (struct id_hits){.id = id};
     }
     functions->hits[*place].samples += samples;
     functions->now.n_samples += samples;
@@ -177,7 +177,7 @@ static void count(struct functions *functions, uint32_t id, uint64_t samples)
 static void count_sample(struct functions *functions, const struct activity *sample)
 {
     const uint32_t id = function_of(functions, sample);
-    struct thread *thread = &functions->threads[(unsigned)sample->sample.tid % N_THREAD_SLOTS];
+    struct thread *thread = &functions->threads[(unsigned)sample->sample.tid % N_THREAD_BUCKETS];
 
     count(functions, id, 1);
     if (thread->interval != functions->now.number || thread->tid != sample->sample.tid)
@@ -207,7 +207,7 @@ static void count_unseen(struct functions *functions)
 
 static int by_samples(const void *a, const void *b)
 {
-    const struct hits *x = a, *y = b;
+    const struct id_hits *x = a, *y = b;
 
     if (x->samples != y->samples)
         return x->samples > y->samples ? -1 : 1;
@@ -221,7 +221,7 @@ static void write_samples(struct functions *functions)
 
     qsort(functions->hits, functions->now.n_hits, sizeof(*functions->hits), by_samples);
     for (size_t i = 0; i < functions->now.n_hits; i++) {
-        const struct hits hits = functions->hits[i];
+        const struct id_hits hits = functions->hits[i];
 
         if (hits.id == OTHERS || pairs.length >= MAX_PAIRS_BYTES)
             n_others += hits.samples;
@@ -239,7 +239,7 @@ void functions_interval(struct functions *functions)
     const struct activity *activities = NULL;
     const size_t n = timers_read(functions->timers, &activities);
 
-    functions->now = (struct interval){.number = functions->now.number + 1};
+    functions->now = (struct interval_samples){.number = functions->now.number + 1};
     for (size_t i = 0; i < n; i++)
         if (activities[i].kind == ACTIVITY_SAMPLE)
             count_sample(functions, &activities[i]);

@@ -52,22 +52,22 @@ static void free_process(void *item)
 static struct mapping *find_mapping(const struct process *process, uint64_t start, uint64_t end)
 {
     const struct mapping key = {.code = {.start = start, .end = end}};
-    struct mapping *const *node = tfind(&key, &process->mappings, by_address);
+    struct mapping *const *found = tfind(&key, &process->mappings, by_address);
 
-    return node ? *node : NULL;
+    return found ? *found : NULL;
 }
 
 static struct process *find_process(const struct mappings *mappings, pid_t pid)
 {
-    struct process *const *node =
+    struct process *const *found =
         tfind(&(struct process){.pid = pid}, &mappings->processes, by_pid);
 
-    return node ? *node : NULL;
+    return found ? *found : NULL;
 }
 
 /* Adds the part of some code between two addresses, where nothing is mapped. */
-static void add_part(struct process *process, const struct mapped_code *code, uint64_t start,
-                     uint64_t end)
+static void add_range(struct process *process, const struct mapped_code *code, uint64_t start,
+                      uint64_t end)
 {
     if (start >= end)
         return;
@@ -86,11 +86,11 @@ static void map(struct process *process, const struct mapped_code *code)
 
     while ((old = find_mapping(process, code->start, code->end))) {
         tdelete(old, &process->mappings, by_address);
-        add_part(process, &old->code, old->code.start, code->start);
-        add_part(process, &old->code, code->end, old->code.end);
+        add_range(process, &old->code, old->code.start, code->start);
+        add_range(process, &old->code, code->end, old->code.end);
         free_mapping(old);
     }
-    add_part(process, code, code->start, code->end);
+    add_range(process, code, code->start, code->end);
 }
 
 static void copy_mappings(struct process *child, const struct process *parent, uint64_t start,
@@ -100,7 +100,7 @@ static void copy_mappings(struct process *child, const struct process *parent, u
 
     if (!mapping)
         return;
-    add_part(child, &mapping->code, mapping->code.start, mapping->code.end);
+    add_range(child, &mapping->code, mapping->code.start, mapping->code.end);
     copy_mappings(child, parent, start, mapping->code.start);
     copy_mappings(child, parent, mapping->code.end, end);
 }

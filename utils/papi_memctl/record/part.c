@@ -11,11 +11,11 @@
 #include "record/functions.h"
 
 enum {
-    MOST_COMMAND_BYTES = 4096,
+    MAX_COMMAND_BYTES = 4096,
 
     /* From here on the usual interval is a second, which keeps a day under 50 MB. */
     BYTES_IN_DETAIL = 6 * 1000 * 1000,
-    MOST_FAULT_BYTES = 1000 * 1000,
+    MAX_FAULT_BYTES = 1000 * 1000,
 };
 
 static const char *run_folder;
@@ -62,7 +62,7 @@ static json_t *shortened_command(const struct recorder *recorder)
 
     for (size_t bytes = 0;
          n < json_array_size(command) &&
-         (bytes += json_string_length(json_array_get(command, n)) + 1) <= MOST_COMMAND_BYTES;)
+         (bytes += json_string_length(json_array_get(command, n)) + 1) <= MAX_COMMAND_BYTES;)
         n++;
     if (n < json_array_size(command))
         json_array_set_new(command, n++, json_string("..."));
@@ -120,15 +120,15 @@ static json_t *peak_of(const struct recorder *recorder, const json_t *sockets)
 
 static void put_counters(json_t *header, const struct recorder *recorder)
 {
-    const struct table *table = &recorder->table;
+    const struct grid *grid = &recorder->grid;
     json_t *sockets = json_array();
     json_t *events = json_array();
 
-    for (size_t i = 0; i < table->n_rows && recorder->is_counting; i++) {
-        const struct row *row = &table->rows[i];
+    for (size_t i = 0; i < grid->n_rows && recorder->is_counting; i++) {
+        const struct row *row = &grid->rows[i];
 
         add_once(events, row->quantity->name);
-        if (i % table->n_quantities == 0 && row->at.socket != MEMCTL_ANY)
+        if (i % grid->n_quantities == 0 && row->at.socket != MEMCTL_ANY)
             json_array_append_new(sockets, json_integer(row->at.socket));
     }
     put(header, "sockets", sockets);
@@ -143,7 +143,7 @@ static void put_counters(json_t *header, const struct recorder *recorder)
 static void print_header(struct recorder *recorder)
 {
     json_t *header = json_pack("{s:i}", "memctl_recording", RECORDING_VERSION);
-    json_t *machine = machine_host_report(recorder->core);
+    json_t *machine = host_json(recorder->core);
 
     put_run(header, recorder);
     json_object_update(header, machine);
@@ -162,20 +162,20 @@ static void print_header(struct recorder *recorder)
 static void print_interval(struct recorder *recorder)
 {
     static size_t fault_bytes;
-    const struct table *table = &recorder->table;
+    const struct grid *grid = &recorder->grid;
     FILE *file = recorder->output.file;
 
     if (!recorder->is_counting)
         return;
     fprintf(file, "i %lld", nanoseconds(recorder->seconds));
-    for (const struct row *row = table->rows; row->at.socket != MEMCTL_ANY; row++)
+    for (const struct row *row = grid->rows; row->at.socket != MEMCTL_ANY; row++)
         if (has_number(*row))
             fprintf(file, " %s%lld", row->state == ESTIMATED ? "~" : "", row->count);
         else
             fputs(row->state == ABSENT ? " 0" : " -", file);
     fputc('\n', file);
     functions_interval(functions);
-    if (recorder->intervals.fault[0] && fault_bytes < MOST_FAULT_BYTES) {
+    if (recorder->intervals.fault[0] && fault_bytes < MAX_FAULT_BYTES) {
         fault_bytes += strlen(recorder->intervals.fault);
         fputs("w ", file);
         print_json_line(file, text_value(recorder->intervals.fault));

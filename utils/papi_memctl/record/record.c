@@ -164,7 +164,7 @@ static const struct option_row record_options[] = {
     {.name = NULL},
 };
 
-const struct command record_command = {
+const struct subcommand record_subcommand = {
     .name = "record",
     .summary = "Record a run, alone or under a launcher, for 'report'",
     .options = record_options,

@@ -11,7 +11,7 @@
 #include "common/message.h"
 
 enum {
-    MAX_CACHED_TABLES = 256
+    MAX_CACHED_FILES = 256
 };
 
 /* The names are copies, so a file that is overwritten during the run does no harm. */
@@ -146,8 +146,8 @@ static bool is_same_file(const struct stat *a, const struct stat *b)
            a->st_mtim.tv_sec == b->st_mtim.tv_sec && a->st_mtim.tv_nsec == b->st_mtim.tv_nsec;
 }
 
-static struct symbols *add_table(struct symbol_cache *cache, const struct stat *file,
-                                 const char *name)
+static struct symbols *add_symbols(struct symbol_cache *cache, const struct stat *file,
+                                   const char *name)
 {
     struct symbols *symbols = allocate(sizeof(*symbols));
 
@@ -156,7 +156,7 @@ static struct symbols *add_table(struct symbol_cache *cache, const struct stat *
         .whole_file = {.name = must(strdup(name)), .function = NO_FUNCTION},
         .n_users = 1,
     };
-    if (cache->n >= MAX_CACHED_TABLES)
+    if (cache->n >= MAX_CACHED_FILES)
         symbol_cache_trim(cache);
     cache->at = grow(cache->at, cache->n, sizeof(struct symbols *));
     cache->at[cache->n++] = symbols;
@@ -182,7 +182,7 @@ struct symbols *symbols_acquire(struct symbol_cache *cache, pid_t pid,
         }
     }
 
-    struct symbols *symbols = add_table(cache, &file, name.data);
+    struct symbols *symbols = add_symbols(cache, &file, name.data);
 
     if (fd >= 0)
         read_functions(symbols, code->path, fd);
@@ -212,7 +212,7 @@ struct symbol *symbols_at(struct symbols *symbols, uint64_t offset)
     return &symbols->whole_file;
 }
 
-static void free_table(struct symbols *symbols)
+static void free_symbols(struct symbols *symbols)
 {
     for (size_t i = 0; i < symbols->n; i++)
         free(symbols->at[i].name);
@@ -229,6 +229,6 @@ void symbol_cache_trim(struct symbol_cache *cache)
         if (cache->at[i]->n_users > 0)
             cache->at[n_kept++] = cache->at[i];
         else
-            free_table(cache->at[i]);
+            free_symbols(cache->at[i]);
     cache->n = n_kept;
 }

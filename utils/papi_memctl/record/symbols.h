@@ -15,23 +15,23 @@ struct symbol {
 
 struct symbols;
 
-/* Tables that are in use, and some that were.  It starts as zeros. */
+/* The symbols of files that are in use, and some that were.  It starts as zeros. */
 struct symbol_cache {
     struct symbols **at;
     size_t n;
 };
 
-/* Returns the table of a file that a process has mapped.  It is empty if that cannot be read. */
+/* Returns those of a file that a process has mapped.  There are none if that cannot be read. */
 struct symbols *symbols_acquire(struct symbol_cache *cache, pid_t pid,
                                 const struct mapped_code *code);
 
-/* Gives a table back.  It accepts NULL. */
+/* Gives them back.  It accepts NULL. */
 void symbols_release(struct symbols *symbols);
 
 /* Returns the function at an offset, or else one that stands for the file, such as [libc.so.6]. */
 struct symbol *symbols_at(struct symbols *symbols, uint64_t offset);
 
-/* Frees the tables that are not in use. */
+/* Frees those that are not in use. */
 void symbol_cache_trim(struct symbol_cache *cache);
 
 /* Returns a name as the source spells it.  The caller frees it. */

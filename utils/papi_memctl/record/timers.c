@@ -16,7 +16,7 @@
 
 enum {
     RING_BYTES = 128 << 10, /* 2,700 samples, and a quarter of what a user may lock */
-    FULL_RING_ROOM = 256,   /* with less, the kernel may have dropped a record */
+    FULL_RING_ROOM = 256,   /* with less, the kernel may have dropped an entry */
 };
 
 /* The kernel maps an inherited event only if it is bound to a CPU, so each CPU has a ring. */
@@ -48,8 +48,8 @@ struct timers {
     size_t n_activities;
 };
 
-/* The records that the timers ask for.  All but a sample end with their time. */
-union record {
+/* The entries that the timers ask for.  All but a sample end with their time. */
+union ring_entry {
     struct perf_event_header header;
     struct {
         struct perf_event_header header;
@@ -206,37 +206,37 @@ static void add(struct timers *timers, struct activity activity)
     timers->activities[timers->n_activities++] = activity;
 }
 
-static struct mapped_code *code_of(const union record *record)
+static struct mapped_code *code_of(const union ring_entry *entry)
 {
     struct mapped_code *code = allocate(sizeof(*code));
 
-    *code = (struct mapped_code){record->mmap.start, record->mmap.start + record->mmap.length,
-                                 record->mmap.offset, record->mmap.inode,
-                                 must(strndup(record->mmap.path, sizeof(record->mmap.path)))};
+    *code = (struct mapped_code){entry->mmap.start, entry->mmap.start + entry->mmap.length,
+                                 entry->mmap.offset, entry->mmap.inode,
+                                 must(strndup(entry->mmap.path, sizeof(entry->mmap.path)))};
     return code;
 }
 
-static void decode(struct timers *timers, const union record *record, uint64_t time)
+static void decode(struct timers *timers, const union ring_entry *entry, uint64_t time)
 {
-    const struct perf_event_header header = record->header;
-    struct activity activity = {.time = time, .pid = record->task.pid};
+    const struct perf_event_header header = entry->header;
+    struct activity activity = {.time = time, .pid = entry->task.pid};
 
     switch (header.type) {
     case PERF_RECORD_SAMPLE:
         activity.kind = ACTIVITY_SAMPLE;
-        activity.sample.tid = record->sample.tid;
-        activity.sample.address = record->sample.depth >= 2 ? record->sample.address : 0;
+        activity.sample.tid = entry->sample.tid;
+        activity.sample.address = entry->sample.depth >= 2 ? entry->sample.address : 0;
         activity.sample.is_in_kernel =
             (header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL;
         break;
     case PERF_RECORD_LOST:
     case PERF_RECORD_THROTTLE:
         activity.kind = ACTIVITY_LOSS;
-        activity.n_lost = header.type == PERF_RECORD_LOST ? record->lost.count : 1;
+        activity.n_lost = header.type == PERF_RECORD_LOST ? entry->lost.count : 1;
         break;
     case PERF_RECORD_MMAP2:
         activity.kind = ACTIVITY_MMAP;
-        activity.code = code_of(record);
+        activity.code = code_of(entry);
         break;
     case PERF_RECORD_COMM:
         if (!(header.misc & PERF_RECORD_MISC_COMM_EXEC))
@@ -246,7 +246,7 @@ static void decode(struct timers *timers, const union record *record, uint64_t t
     case PERF_RECORD_FORK:
     case PERF_RECORD_EXIT:
         activity.kind = header.type == PERF_RECORD_FORK ? ACTIVITY_FORK : ACTIVITY_EXIT;
-        activity.parent = record->task.parent;
+        activity.parent = entry->task.parent;
         break;
     default:
         return;
@@ -254,39 +254,39 @@ static void decode(struct timers *timers, const union record *record, uint64_t t
     add(timers, activity);
 }
 
-/* Copies the record at a position, which may wrap around the ring's end, and returns its time. */
-static uint64_t copy_record(const struct ring *ring, uint64_t position, union record *record)
+/* Copies the entry at a position, which may wrap around the ring's end, and returns its time. */
+static uint64_t copy_entry(const struct ring *ring, uint64_t position, union ring_entry *entry)
 {
     const char *data = (const char *)ring->page + ring->page->data_offset;
     const size_t start = position % RING_BYTES;
 
-    memcpy(&record->header, data + start, sizeof(record->header));
+    memcpy(&entry->header, data + start, sizeof(entry->header));
 
-    const size_t size = record->header.size;
+    const size_t size = entry->header.size;
     const size_t first = size < RING_BYTES - start ? size : RING_BYTES - start;
 
-    memcpy(record, data + start, first);
-    memcpy((char *)record + first, data, size - first);
-    return record->header.type == PERF_RECORD_SAMPLE ? record->sample.time
-                                                     : record->words[size / sizeof(uint64_t) - 1];
+    memcpy(entry, data + start, first);
+    memcpy((char *)entry + first, data, size - first);
+    return entry->header.type == PERF_RECORD_SAMPLE ? entry->sample.time
+                                                    : entry->words[size / sizeof(uint64_t) - 1];
 }
 
 static void read_ring(struct timers *timers, const struct ring *ring, uint64_t until)
 {
     const uint64_t head = __atomic_load_n(&ring->page->data_head, __ATOMIC_ACQUIRE);
     uint64_t tail = ring->page->data_tail;
-    union record record;
+    union ring_entry entry;
 
     /* The kernel tells of a loss only once there is room again, which is too late for this read. */
     if (head - tail > RING_BYTES - FULL_RING_ROOM)
         add(timers, (struct activity){.time = until, .kind = ACTIVITY_LOSS, .n_lost = 1});
     while (tail < head) {
-        const uint64_t time = copy_record(ring, tail, &record);
+        const uint64_t time = copy_entry(ring, tail, &entry);
 
         if (time > until)
             break;
-        decode(timers, &record, time);
-        tail += record.header.size;
+        decode(timers, &entry, time);
+        tail += entry.header.size;
     }
     __atomic_store_n(&ring->page->data_tail, tail, __ATOMIC_RELEASE);
 }

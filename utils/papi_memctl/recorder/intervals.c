@@ -23,21 +23,21 @@ void intervals_restart(struct intervals *intervals, const char *error)
     snprintf(intervals->error, sizeof(intervals->error), "%s", error ? error : "");
 }
 
-static void sample_copy(struct sample *to, const struct sample *from)
+static void counts_copy(struct counts *to, const struct counts *from)
 {
-    memcpy(to, from, offsetof(struct sample, values) + from->n * sizeof(*from->values));
+    memcpy(to, from, offsetof(struct counts, values) + from->n * sizeof(*from->values));
 }
 
-static void sample_lose(struct sample *sample, double seconds)
+static void counts_lose(struct counts *counts, double seconds)
 {
-    sample->seconds = seconds;
+    counts->seconds = seconds;
     for (size_t i = 0; i < MEMCTL_MAX_EVENTS; i++)
-        sample->values[i] = (struct memctl_value){.state = MEMCTL_VALUE_LOST};
+        counts->values[i] = (struct memctl_value){.state = MEMCTL_VALUE_LOST};
 }
 
 static bool has_state(const struct intervals *intervals, enum memctl_state state)
 {
-    for (size_t i = 0; i < intervals->counting->n_slots; i++)
+    for (size_t i = 0; i < intervals->counting->n_slices; i++)
         if (intervals->now.values[i].state == state)
             return true;
     return false;
@@ -62,9 +62,9 @@ static void recover(struct intervals *intervals)
 
     note_fault(intervals);
     if (isnan(intervals->now.seconds))
-        sample_lose(&intervals->last, time - intervals->time);
+        counts_lose(&intervals->last, time - intervals->time);
     intervals->time = time;
-    intervals->before = (struct sample){.seconds = 0};
+    intervals->before = (struct counts){.seconds = 0};
     counting_reset(intervals->counting);
     intervals->reset_time = seconds_now() - intervals->started_at;
 }
@@ -75,7 +75,7 @@ static void drop_short_estimates(struct intervals *intervals)
     if (intervals->before.seconds == 0 ||
         intervals->last.seconds >= 2 * intervals->counting->rotation)
         return;
-    for (size_t i = 0; i < intervals->counting->n_slots; i++)
+    for (size_t i = 0; i < intervals->counting->n_slices; i++)
         if (intervals->last.values[i].state == MEMCTL_VALUE_ESTIMATED && intervals->keeps_estimates)
             intervals->last.values[i].coverage = 1;
         else if (intervals->last.values[i].state == MEMCTL_VALUE_ESTIMATED)
@@ -89,18 +89,18 @@ bool intervals_take(struct intervals *intervals, bool is_last)
     if (!is_whole && !is_last && !has_state(intervals, MEMCTL_VALUE_LOST))
         return false;
     intervals->is_last = is_last;
-    sample_subtract(&intervals->now, &intervals->before, &intervals->last);
+    counts_subtract(&intervals->now, &intervals->before, &intervals->last);
     drop_short_estimates(intervals);
     if (is_whole) {
         intervals->fault[0] = '\0';
         intervals->time = intervals->reset_time + intervals->now.seconds;
-        sample_copy(&intervals->totals, &intervals->now);
-        sample_copy(&intervals->before, &intervals->now);
+        counts_copy(&intervals->totals, &intervals->now);
+        counts_copy(&intervals->before, &intervals->now);
     } else {
         recover(intervals);
     }
     if (intervals->error[0])
-        sample_lose(&intervals->totals, intervals->time);
+        counts_lose(&intervals->totals, intervals->time);
     return true;
 }
 

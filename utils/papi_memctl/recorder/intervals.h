@@ -8,8 +8,8 @@
 struct intervals {
     struct counting *counting;
     double time;                    /* the seconds from the start to the end of the last interval */
-    struct sample last;             /* the last interval */
-    struct sample totals;           /* since the start; a fault anywhere loses them all */
+    struct counts last;             /* the last interval */
+    struct counts totals;           /* since the start; a fault anywhere loses them all */
     char error[MEMCTL_REASON_SIZE]; /* why the totals are lost, or "" */
     char fault[MEMCTL_REASON_SIZE]; /* why some of the last interval is lost, or "" */
     bool is_last;                   /* no interval may follow */
@@ -17,7 +17,7 @@ struct intervals {
 
     double started_at;
     double reset_time;
-    struct sample before, now; /* since the last reset */
+    struct counts before, now; /* since the last reset */
 };
 
 /* Starts counting.  It returns false, with memctl_reason(), if that fails. */

@@ -10,8 +10,8 @@
 #include "common/clocks.h"
 
 enum {
-    MOST_CHOICES = 4,
-    MOST_ANCESTORS = 64,
+    MAX_CHOICES = 4,
+    MAX_ANCESTORS = 64,
     START_TIME_FIELD = 22, /* of /proc/PID/stat */
 };
 
@@ -22,11 +22,11 @@ enum {
 static const struct launcher {
     const char *name;
     const char *local_rank;
-    const char *rank[MOST_CHOICES];
-    const char *job_ranks[MOST_CHOICES];
-    const char *job_nodes[MOST_CHOICES];
-    const char *node_ranks[MOST_CHOICES];
-    const char *job[MOST_CHOICES]; /* together, they tell the job from all others */
+    const char *rank[MAX_CHOICES];
+    const char *job_ranks[MAX_CHOICES];
+    const char *job_nodes[MAX_CHOICES];
+    const char *node_ranks[MAX_CHOICES];
+    const char *job[MAX_CHOICES]; /* together, they tell the job from all others */
     bool is_slurm, is_hydra;
 } launchers[] = {
     {.name = "openmpi",
@@ -91,7 +91,7 @@ static int number_of(const char *variable, int otherwise)
 
 static int first_number(const char *const *variables, int otherwise)
 {
-    for (size_t i = MOST_CHOICES; i > 0; i--)
+    for (size_t i = MAX_CHOICES; i > 0; i--)
         otherwise = number_of(variables[i - 1], otherwise);
     return otherwise;
 }
@@ -110,7 +110,7 @@ static bool hash_variables(uint64_t *hash, const char *const *variables)
 {
     bool is_set = false;
 
-    for (size_t i = 0; i < MOST_CHOICES; i++) {
+    for (size_t i = 0; i < MAX_CHOICES; i++) {
         *hash = hash_text(*hash, text_of(variables[i]));
         is_set |= *text_of(variables[i]) != '\0';
     }
@@ -175,7 +175,7 @@ static long find_hydra_proxy(uint64_t *hash)
     char text[4096];
     long pid = 0;
 
-    for (int i = 0; i < MOST_ANCESTORS && read_proc(pid, "stat", text, sizeof(text)); i++) {
+    for (int i = 0; i < MAX_ANCESTORS && read_proc(pid, "stat", text, sizeof(text)); i++) {
         const char *end_of_name = strrchr(text, ')');
 
         pid = end_of_name ? strtol(end_of_name + strlen(") S"), NULL, 10) : 0;
@@ -250,7 +250,8 @@ static void read_launcher(struct launch *launch, const struct launcher *launcher
     launch->rank = first_number(launcher->rank, launch->local_rank);
     launch->job_ranks = first_number(launcher->job_ranks, 0);
     launch->job_nodes = first_number(launcher->job_nodes, 0);
-    launch->node_ranks = launcher->is_slurm ? count_slurm_tasks() : first_number(launcher->node_ranks, 0);
+    launch->node_ranks =
+        launcher->is_slurm ? count_slurm_tasks() : first_number(launcher->node_ranks, 0);
     launch->node_list = launcher->is_slurm ? getenv("SLURM_STEP_NODELIST") : NULL;
     if (number_of("PMI_FD", -1) > STDERR_FILENO)
         launch->link = number_of("PMI_FD", -1);

@@ -16,7 +16,7 @@ enum {
     WAIT_FOR_OUTSIDERS = 10,
 };
 
-struct member {
+struct peer {
     enum {
         CONNECTED,
         JOINED,
@@ -27,11 +27,11 @@ struct member {
     struct rank_message said;
 };
 
-struct node {
+struct node_recorder {
     const struct node_plan *plan;
     struct node_settings settings;
-    struct pollfd *links;   /* the listener, and then each connection; -1 once it is closed */
-    struct member *members; /* by link */
+    struct pollfd *links; /* the listener, and then each connection; -1 once it is closed */
+    struct peer *peers;   /* by link */
     size_t n_links;
     json_t *joined; /* local numbers */
     int n_running;
@@ -40,40 +40,40 @@ struct node {
 
 pid_t peer_of(int connection)
 {
-    struct ucred peer = {0, 0, 0};
-    socklen_t size = sizeof(peer);
+    struct ucred other = {0, 0, 0};
+    socklen_t size = sizeof(other);
 
-    return getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
-                   peer.uid == geteuid()
-               ? peer.pid
+    return getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &other, &size) == 0 &&
+                   other.uid == geteuid()
+               ? other.pid
                : -1;
 }
 
 /* A connection that never joined leaves its place to the next. */
-static void add_link(struct node *node, int fd, struct member member)
+static void add_link(struct node_recorder *node, int fd, struct peer peer)
 {
     size_t link = node->n_links > 0;
 
     while (link < node->n_links &&
-           (node->members[link].state != GONE || node->members[link].said.sender))
+           (node->peers[link].state != GONE || node->peers[link].said.sender))
         link++;
     if (link == node->n_links) {
         node->links = grow(node->links, node->n_links, sizeof(*node->links));
-        node->members = grow(node->members, node->n_links++, sizeof(*node->members));
+        node->peers = grow(node->peers, node->n_links++, sizeof(*node->peers));
     }
     node->links[link] = (struct pollfd){.fd = fd, .events = POLLIN};
-    node->members[link] = member;
+    node->peers[link] = peer;
 }
 
-static void hang_up(struct node *node, size_t link)
+static void hang_up(struct node_recorder *node, size_t link)
 {
     if (node->links[link].fd >= 0)
         close(node->links[link].fd);
     node->links[link].fd = -1;
-    node->members[link].state = GONE;
+    node->peers[link].state = GONE;
 }
 
-static void answer(const struct node *node, size_t link)
+static void answer(const struct node_recorder *node, size_t link)
 {
     send(node->links[link].fd, &node->settings, sizeof(node->settings), MSG_NOSIGNAL);
 }
@@ -91,7 +91,7 @@ static void add_number(json_t *numbers, int number)
 
 /* ---- The ranks ---- */
 
-static void accept_rank(struct node *node)
+static void accept_rank(struct node_recorder *node)
 {
     const int fd = accept4(node->links[0].fd, NULL, NULL, SOCK_CLOEXEC);
 
@@ -100,17 +100,17 @@ static void accept_rank(struct node *node)
     else if (peer_of(fd) < 0)
         close(fd);
     else
-        add_link(node, fd, (struct member){CONNECTED, .is_outsider = peer_of(fd) == 0});
+        add_link(node, fd, (struct peer){CONNECTED, .is_outsider = peer_of(fd) == 0});
 }
 
 /* Processes that inherited one number may run at once.  One that follows them is a repetition. */
-static bool is_repetition(const struct node *node, size_t link)
+static bool is_repetition(const struct node_recorder *node, size_t link)
 {
     bool has_gone = false;
 
-    for (const struct member *at = node->members + 1; at < node->members + node->n_links; at++)
+    for (const struct peer *at = node->peers + 1; at < node->peers + node->n_links; at++)
         if (at->state != CONNECTED && at->said.sender &&
-            at->said.local_rank == node->members[link].said.local_rank) {
+            at->said.local_rank == node->peers[link].said.local_rank) {
             if (at->state != GONE)
                 return false;
             has_gone = true;
@@ -119,47 +119,47 @@ static bool is_repetition(const struct node *node, size_t link)
 }
 
 /* A repetition belongs to the next measurement, which can begin once all ranks have come. */
-static void join(struct node *node, size_t link)
+static void join(struct node_recorder *node, size_t link)
 {
     if (is_repetition(node, link)) {
-        node->members[link].said.sender = 0;
+        node->peers[link].said.sender = 0;
         hang_up(node, link);
         if (this_launch()->node_ranks == 0)
             hang_up(node, 0);
         return;
     }
-    node->members[link].state = JOINED;
-    add_number(node->joined, node->members[link].said.local_rank);
+    node->peers[link].state = JOINED;
+    add_number(node->joined, node->peers[link].said.local_rank);
     if (node->plan->awaits_late_ranks &&
         json_array_size(node->joined) == (size_t)this_launch()->node_ranks)
         hang_up(node, 0);
 }
 
-static void end(struct node *node, size_t link, int status, double cpu_seconds)
+static void end(struct node_recorder *node, size_t link, int status, double cpu_seconds)
 {
     struct recorder *recorder = node->plan->recorder;
 
-    node->members[link].state = HELD;
-    add_number(recorder->ranks, node->members[link].said.local_rank);
+    node->peers[link].state = HELD;
+    add_number(recorder->ranks, node->peers[link].said.local_rank);
     recorder->own_seconds += cpu_seconds;
     if (recorder->status == 0)
         recorder->status = status;
-    TELL_SINKS(recorder, rank_ended, recorder, node->members[link].said.rank, status);
+    TELL_SINKS(recorder, rank_ended, recorder, node->peers[link].said.rank, status);
 }
 
-static void hear(struct node *node, size_t link)
+static void hear(struct node_recorder *node, size_t link)
 {
     struct recorder *recorder = node->plan->recorder;
-    struct member *member = &node->members[link];
+    struct peer *peer = &node->peers[link];
     struct rank_message said;
 
     if (recv(node->links[link].fd, &said, sizeof(said), 0) != sizeof(said)) {
-        if (member->state == JOINED) /* it was killed outright */
+        if (peer->state == JOINED) /* it was killed outright */
             end(node, link, EXIT_KILLED + SIGKILL, NAN);
         hang_up(node, link);
         return;
     }
-    member->said = said;
+    peer->said = said;
     if (said.kind == RANK_JOINS)
         join(node, link);
     else if (said.kind == RANK_ENDS)
@@ -167,11 +167,11 @@ static void hear(struct node *node, size_t link)
     else
         TELL_SINKS(recorder, rank_began, recorder, said.rank,
                    peer_of(node->links[link].fd) == said.sender ? said.command : 0);
-    if (member->state == JOINED)
+    if (peer->state == JOINED)
         answer(node, link);
 }
 
-static double patience(const struct node *node)
+static double patience(const struct node_recorder *node)
 {
     if (node->n_running > 0)
         return WAIT_FOR_OUTSIDERS;
@@ -182,24 +182,24 @@ static double patience(const struct node *node)
  * Lets go of the ranks that have ended, unless the recorder might not survive that: the launcher
  * ends the job after the last rank, and the kernel ends a PID namespace after its first process.
  */
-static void release_ranks(struct node *node)
+static void release_ranks(struct node_recorder *node)
 {
     const int n_before = node->n_running;
     int n_inside = 0;
     bool holds_any = false;
 
     node->n_running = 0;
-    for (const struct member *at = node->members + 1; at < node->members + node->n_links; at++) {
+    for (const struct peer *at = node->peers + 1; at < node->peers + node->n_links; at++) {
         node->n_running += at->state < HELD;
         n_inside += at->state < HELD && !at->is_outsider;
     }
     for (size_t i = 1; i < node->n_links; i++) {
-        if (node->members[i].state == HELD &&
-            (node->members[i].is_outsider ? node->n_running : n_inside) > 0) {
+        if (node->peers[i].state == HELD &&
+            (node->peers[i].is_outsider ? node->n_running : n_inside) > 0) {
             answer(node, i);
             hang_up(node, i);
         }
-        holds_any |= node->members[i].state == HELD;
+        holds_any |= node->peers[i].state == HELD;
     }
     if (node->n_running != n_before)
         node->deadline =
@@ -209,7 +209,7 @@ static void release_ranks(struct node *node)
 /* Returns whether any rank is running afterwards, and may be waited for. */
 static bool serve(void *context, double seconds)
 {
-    struct node *node = context;
+    struct node_recorder *node = context;
     const double left = fmin(seconds, node->deadline - seconds_now());
 
     if (poll_seconds(node->links, node->n_links, left) > 0) {
@@ -226,7 +226,7 @@ static bool serve(void *context, double seconds)
 /* ---- The record ---- */
 
 /* The time after the last rank is in the record only if another rank comes. */
-static bool await_late_rank(struct node *node)
+static bool await_late_rank(struct node_recorder *node)
 {
     while (node->plan->awaits_late_ranks && node->links[0].fd >= 0 &&
            seconds_now() < node->deadline)
@@ -235,7 +235,7 @@ static bool await_late_rank(struct node *node)
     return false;
 }
 
-static void begin(struct node *node)
+static void begin(struct node_recorder *node)
 {
     struct recorder *recorder = node->plan->recorder;
 
@@ -254,12 +254,12 @@ static void begin(struct node *node)
     TELL_SINKS(recorder, begin, recorder);
 }
 
-void node_record(const struct node_plan *plan, int listener)
+void serve_ranks(const struct node_plan *plan, int listener)
 {
-    struct node node = {plan, .joined = json_array(), .deadline = INFINITY};
+    struct node_recorder node = {plan, .joined = json_array(), .deadline = INFINITY};
     struct recorder *recorder = plan->recorder;
 
-    add_link(&node, listener, (struct member){.state = GONE});
+    add_link(&node, listener, (struct peer){.state = GONE});
     begin(&node);
     do
         recorder_watch(recorder, serve, &node);
@@ -277,11 +277,11 @@ void node_record(const struct node_plan *plan, int listener)
     if (plan->tear_down)
         plan->tear_down();
     for (size_t i = 1; i < node.n_links; i++) {
-        if (node.members[i].state == HELD)
+        if (node.peers[i].state == HELD)
             answer(&node, i);
         hang_up(&node, i);
     }
     json_decref(node.joined);
     free(node.links);
-    free(node.members);
+    free(node.peers);
 }

@@ -49,7 +49,7 @@ struct node_plan {
 int rank_run(const struct node_plan *plan);
 
 /* Records from the first rank's start to the last one's end. */
-void node_record(const struct node_plan *plan, int listener);
+void serve_ranks(const struct node_plan *plan, int listener);
 
 /* Returns the pid at the other end, 0 if it is in another namespace, or -1 for another user. */
 pid_t peer_of(int connection);

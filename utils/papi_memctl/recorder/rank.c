@@ -46,7 +46,7 @@ static _Noreturn void become_recorder(const struct rank *rank, int listener)
     sched_setaffinity(0, sizeof(all), all);
     if (this_launch()->link >= 0)
         close(this_launch()->link);
-    node_record(rank->plan, listener);
+    serve_ranks(rank->plan, listener);
     exit(EXIT_YES);
 }
 

@@ -65,7 +65,7 @@ int recorder_prepare(struct recorder *recorder)
         status = select_quantities(recorder);
     if (status != EXIT_YES)
         return status;
-    if (options->split == SPLIT_NODES && memctl_check_nodes(recorder->core) != MEMCTL_OK)
+    if (options->split == SPLIT_NUMA_NODES && memctl_check_nodes(recorder->core) != MEMCTL_OK)
         return FAIL(EXIT_NO, "--per-node: %s", memctl_reason());
     recorder->shows_channels &=
         memctl_check_sum(recorder->core, MEMCTL_EVERYWHERE) == MEMCTL_OK &&
@@ -73,7 +73,7 @@ int recorder_prepare(struct recorder *recorder)
     if (!counting_open(&recorder->counting, &recorder->selection,
                        recorder->shows_channels ? SPLIT_CHANNELS : options->split))
         return FAIL(EXIT_NO, "%s", memctl_reason());
-    recorder->table = table_make(&recorder->counting, &recorder->peak, options->split);
+    recorder->grid = grid_make(&recorder->counting, &recorder->peak, options->split);
     status = check_interval(recorder);
     recorder->is_prepared = status == EXIT_YES;
     return status;
@@ -82,11 +82,11 @@ int recorder_prepare(struct recorder *recorder)
 static void undo_prepare(struct recorder *recorder)
 {
     counting_close(&recorder->counting);
-    free(recorder->table.rows);
+    free(recorder->grid.rows);
     selection_free(&recorder->selection);
     peak_free(&recorder->peak);
     memctl_close(recorder->core);
-    recorder->table.rows = NULL;
+    recorder->grid.rows = NULL;
     recorder->selection = (struct selection){.core = NULL};
     recorder->core = NULL;
     recorder->is_prepared = false;
@@ -227,7 +227,7 @@ static void take_interval(struct recorder *recorder, bool is_last)
         (recorder->output.path || options->output || (options->format == FORMAT_TEXT && !is_last)))
         complain("not counted: %s", intervals->fault);
     if (recorder->is_counting)
-        table_fill(&recorder->table, &intervals->last);
+        grid_fill(&recorder->grid, &intervals->last);
     TELL_SINKS(recorder, interval, recorder);
     if (!recorder->keeps_trying || is_last)
         return;
@@ -285,8 +285,9 @@ static const char *error_of(const struct recorder *recorder)
 
     if (recorder->intervals.error[0])
         return recorder->intervals.error;
-    for (size_t i = 0; i < counting->n_slots && !recorder->selection.ignores_once; i++)
-        if (memctl_request_info(recorder->selection.requests[counting->slots[i].request]).is_once &&
+    for (size_t i = 0; i < counting->n_slices && !recorder->selection.ignores_once; i++)
+        if (memctl_request_info(recorder->selection.requests[counting->slices[i].request])
+                .is_once &&
             recorder->intervals.totals.values[i].coverage == 0)
             return "events with ':once' count only in the node's first rank, and the launcher's "
                    "variables say that this is another";
@@ -310,7 +311,7 @@ void recorder_watch(struct recorder *recorder, recorder_wait *wait, void *contex
     add_cpu_time(recorder);
     TELL_SINKS(recorder, pause, recorder);
     if (recorder->is_counting) {
-        table_fill(&recorder->table, &recorder->intervals.totals);
+        grid_fill(&recorder->grid, &recorder->intervals.totals);
         recorder->error = error_of(recorder);
     }
 }
@@ -335,7 +336,7 @@ json_t *recorder_caveats(const struct recorder *recorder)
     for (size_t i = 0; i < selection->n_quantities && recorder->is_counting; i++)
         if (selection->quantities[i].caveat)
             put_text(caveats, selection->quantities[i].name, selection->quantities[i].caveat);
-    if (recorder->is_counting && recorder->options->split == SPLIT_NODES &&
+    if (recorder->is_counting && recorder->options->split == SPLIT_NUMA_NODES &&
         memctl_info(recorder->core).node_caveat)
         put_text(caveats, "--per-node", memctl_info(recorder->core).node_caveat);
     return caveats;

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /*
- * The one measuring loop of stat and record: it waits, reads the counters, fills a table, and gives
+ * The one measuring loop of stat and record: it waits, reads the counters, fills a grid, and gives
  * that to each sink.  A process has one recorder, so a sink keeps its state in its own file.
  */
 #ifndef RECORDER_RECORDER_H
@@ -10,10 +10,10 @@
 #include "recorder/launcher.h"
 #include "recorder/output.h"
 #include "recorder/schedule.h"
-#include "recorder/table.h"
+#include "recorder/grid.h"
 
 enum {
-    MOST_SINKS = 3,
+    MAX_SINKS = 3,
 };
 
 struct recorder;
@@ -22,9 +22,9 @@ struct recorder;
 struct sink {
     int (*open)(struct recorder *);      /* destroys nothing, since the command may not run */
     void (*begin)(struct recorder *);    /* a run has begun, even if it cannot be counted */
-    void (*interval)(struct recorder *); /* the table has the last interval */
+    void (*interval)(struct recorder *); /* the grid has the last interval */
     void (*pause)(struct recorder *);    /* this program is about to stop, or to print totals */
-    void (*totals)(struct recorder *);   /* the table has the run's totals, or the runs' means */
+    void (*totals)(struct recorder *);   /* the grid has the run's totals, or the runs' means */
     int (*close)(struct recorder *);
 
     /* A rank's command is about to run as the process `pid`, which is 0 if that is unknown. */
@@ -36,13 +36,13 @@ struct recorder {
     /* The caller sets these, and the rest starts as zero. */
     const struct options *options;
     struct child *child;
-    const struct sink *sinks[MOST_SINKS + 1];
+    const struct sink *sinks[MAX_SINKS + 1];
     double usual_interval; /* in seconds, without -I; or 0 for none */
     int delay_ms;          /* from the command's start to the count's */
     struct limits limits;
-    bool shows_rates;      /* the default has bandwidth beside the bytes */
-    bool shows_channels;   /* a sink would like each channel, whatever the table's split is */
-    bool keeps_trying;     /* counting that cannot start is tried again at each interval */
+    bool shows_rates;    /* the default has bandwidth beside the bytes */
+    bool shows_channels; /* a sink would like each channel, whatever the grid's split is */
+    bool keeps_trying;   /* counting that cannot start is tried again at each interval */
 
     struct memctl *core; /* NULL if the machine cannot count */
     struct peak peak;
@@ -53,7 +53,7 @@ struct recorder {
     bool is_delayed; /* the run has yet to wait for `delay_ms` */
     struct intervals intervals;
     struct schedule schedule;
-    struct table table;
+    struct grid grid;
     struct output output; /* for a sink to open */
     char *last_said;      /* the complaints of the last interval */
 
@@ -85,7 +85,7 @@ int recorder_open(struct recorder *recorder);
 /* Starts a run's clocks, and its count if the recorder is prepared. */
 int recorder_start(struct recorder *recorder);
 
-/* Takes intervals until the wait or the options end the run, and leaves its totals in the table. */
+/* Takes intervals until the wait or the options end the run, and leaves its totals in the grid. */
 void recorder_watch(struct recorder *recorder, recorder_wait *wait, void *context);
 
 /* Calls one of the members of each sink that has it, as in TELL_SINKS(recorder, begin, recorder).

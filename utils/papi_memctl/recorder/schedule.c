@@ -38,7 +38,7 @@ enum task schedule_next(struct schedule *schedule, double now)
         return TASK_END;
     if (now < schedule->interval_due)
         return TASK_READ;
-    /* Intervals keep to their grid, and skip what has gone by or nearly so. */
+    /* Intervals keep to their rhythm, and skip what has gone by or nearly so. */
     schedule->interval_due +=
         schedule->interval * ceil((now - schedule->interval_due) / schedule->interval + 0.7);
     return schedule->intervals_left > 0 && --schedule->intervals_left == 0 ? TASK_END

@@ -60,19 +60,21 @@ struct attribution {
 };
 
 /* Returns the position of a function, and adds it if it is new. */
-size_t attribution_find(struct attribution *table, const char *name);
+size_t attribution_find(struct attribution *attribution, const char *name);
 
-void attribution_add_interval(struct attribution *table, const struct sampled_interval *interval);
+void attribution_add_interval(struct attribution *attribution,
+                              const struct sampled_interval *interval);
 
 /* Ends a node.  Unless all of its threads were sampled, no function is known to have been alone. */
-void attribution_end_node(struct attribution *table, bool is_fully_sampled);
+void attribution_end_node(struct attribution *attribution, bool is_fully_sampled);
 
 /* Returns the rows, with the most CPU time first.  Their bytes add up to the job's. */
-json_t *attribution_rows(const struct attribution *table, const struct traffic *job);
+json_t *attribution_rows(const struct attribution *attribution, const struct traffic *job);
 
-/* Gives a model its phases.  `origin` is the time at which its axis has 0. */
-void attribution_put_phases(const struct attribution *table, int64_t origin, struct model *model);
+/* Gives a model its phases.  `zero` is the time at which its axis has 0. */
+void attribution_put_phases(const struct attribution *attribution, int64_t zero,
+                            struct model *model);
 
-void attribution_free(struct attribution *table);
+void attribution_free(struct attribution *attribution);
 
 #endif

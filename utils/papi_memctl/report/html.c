@@ -72,10 +72,10 @@ static void print_date(FILE *page, const char *start)
     const int64_t ns = parse_time(start);
     const time_t seconds = (time_t)(ns / 1000000000);
     char date[64] = "";
-    struct tm parts;
+    struct tm utc;
 
-    if (ns != UNKNOWN && gmtime_r(&seconds, &parts))
-        strftime(date, sizeof(date), "%F %T UTC", &parts);
+    if (ns != UNKNOWN && gmtime_r(&seconds, &utc))
+        strftime(date, sizeof(date), "%F %T UTC", &utc);
     print_fact(page, "Date", date);
 }
 
@@ -100,7 +100,7 @@ static void print_run(FILE *page, const json_t *report)
 }
 
 static void print_paragraphs(FILE *page, const json_t *sentences, const char *opening,
-                            const char *closing)
+                             const char *closing)
 {
     const json_t *sentence = NULL;
 
@@ -172,7 +172,7 @@ static void print_page(FILE *page, const struct model *model)
     fputs(head, page);
     print_run(page, model->json);
     print_paragraphs(page, json_object_get(model->json, "verdict"), "<div class='verdict'>\n",
-                    "</div>\n");
+                     "</div>\n");
     html_print_timeline(page, model);
     print_tables(page, model);
     print_paragraphs(page, json_object_get(model->json, "notes"), "<h2>Notes</h2>\n", "");

@@ -17,7 +17,7 @@ enum {
     BOTTOM = 295,
     STRIP_HEIGHT = 22,
     NARROWEST_LABEL = 36,
-    MOST_TICKS = 8,
+    MAX_TICKS = 8,
 };
 
 #define DARK "#444444"
@@ -52,7 +52,7 @@ static double y_of(const struct chart *chart, double rate)
 /* Returns 1, 2 or 5 times a power of ten. */
 static double tick_step(double range)
 {
-    const double least = range / MOST_TICKS, power = pow(10, floor(log10(least)));
+    const double least = range / MAX_TICKS, power = pow(10, floor(log10(least)));
 
     if (least <= 2 * power)
         return 2 * power;
@@ -75,7 +75,7 @@ static void print_axes(const struct chart *chart)
                 "<text x='%d' y='%.1f' text-anchor='end'>%s</text>\n",
                 LEFT, y, RIGHT, i == 0 ? DARK : "#e8e8e8", LEFT - 8, y + 4, label.data);
     }
-    for (int i = 0; i <= MOST_TICKS && first_time + i * time_step <= chart->band.to; i++) {
+    for (int i = 0; i <= MAX_TICKS && first_time + i * time_step <= chart->band.to; i++) {
         const double seconds = first_time + i * time_step, x = x_of(chart, seconds);
 
         fprintf(chart->page,
@@ -274,7 +274,7 @@ void html_print_timeline(FILE *page, const struct model *model)
     model_band(model, &chart.band);
     if (chart.band.n_nodes == 0 || chart.band.to <= chart.band.from)
         return;
-    chart.ceiling = 1.08 * fmax(MOST_TICKS, fmax(chart.band.highest, chart.peak));
+    chart.ceiling = 1.08 * fmax(MAX_TICKS, fmax(chart.band.highest, chart.peak));
     choose_leaders(&chart);
     fprintf(page,
             "<h2>DRAM bandwidth of a node</h2>\n"

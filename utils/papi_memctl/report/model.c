@@ -15,10 +15,10 @@ enum {
 
 /* ---- Nodes ---- */
 
-/* Returns by how many percent one of `n` parts exceeds their mean, or NaN. */
-static double imbalance(long double part, long double sum, size_t n)
+/* Returns by how many percent one of `n` numbers exceeds their mean, or NaN. */
+static double imbalance(long double one, long double sum, size_t n)
 {
-    return n > 1 ? (double)(100 * (part * (long double)n / sum - 1)) : NAN;
+    return n > 1 ? (double)(100 * (one * (long double)n / sum - 1)) : NAN;
 }
 
 static void pass_on(json_t *row, const json_t *facts, const char *const *keys)
@@ -67,7 +67,7 @@ static json_t *node_row(const struct run *run, const struct node *node)
                    node->life.to > 0 ? (double)(node->life.to - node->life.from) / 1e9
                                      : number_or_nan(node->facts, "seconds"));
     put_number(row, "near_peak_share", 100 * node->near_seconds / node->timed_seconds);
-    put(row, "crowded", json_boolean(number_at(row, "other_cpu_share") > MOST_OTHERS_PERCENT));
+    put(row, "crowded", json_boolean(number_at(row, "other_cpu_share") > MAX_OTHERS_PERCENT));
     put_sockets(row, node);
     return row;
 }
@@ -153,7 +153,7 @@ static json_t *facts_of_run(const struct run *run)
     for (size_t i = 0; i < run->n_nodes; i++)
         if (!facts || (*text_at(run->nodes[i].facts, "controller") &&
                        (!*text_at(facts, "controller") ||
-                        parse_time(text_at(run->nodes[i].facts, "start")) == run->origin)))
+                        parse_time(text_at(run->nodes[i].facts, "start")) == run->start)))
             facts = run->nodes[i].facts;
     put_text(row, "path", run->path);
     pass_on(row, facts,
@@ -209,13 +209,13 @@ static void keep_timelines(struct model *model, struct run *run)
     model->timelines = allocate(run->n_nodes * sizeof(*model->timelines));
     for (size_t i = 0; i < run->n_nodes; i++) {
         struct node *node = &run->nodes[i];
-        const int64_t origin = *text_at(node->facts, "start") ? run->origin : 0;
+        const int64_t zero = *text_at(node->facts, "start") ? run->start : 0;
 
         model->timelines[i] =
-            (struct timeline){(double)(node->series_start - origin) / 1e9, node->series};
+            (struct timeline){(double)(node->series_start - zero) / 1e9, node->series};
         node->series = (struct series){.n_points = 0};
     }
-    attribution_put_phases(&run->attribution, run->origin, model);
+    attribution_put_phases(&run->attribution, run->start, model);
 }
 
 static void make_model(struct model *model, struct run *run)
@@ -260,7 +260,7 @@ static int read_loose_window(struct run *run, char *const *paths)
 
     const int status = read_loose(&first, paths);
 
-    run->origin = first.origin;
+    run->start = first.start;
     run_free(&first);
     return status == EXIT_YES ? read_loose(run, paths) : status;
 }

@@ -216,7 +216,7 @@ static bool take_join(struct part_sums *sums, char *at)
     if (time == UNKNOWN || id == UNKNOWN)
         return false;
     sums->ranks = grow(sums->ranks, sums->n_ranks, sizeof(*sums->ranks));
-    sums->ranks[sums->n_ranks++] = (struct rank){.id = (int)id, .status = UNKNOWN};
+    sums->ranks[sums->n_ranks++] = (struct recorded_rank){.id = (int)id, .status = UNKNOWN};
     return true;
 }
 
@@ -229,10 +229,10 @@ static bool take_exit(struct part *part, char *at)
     const int64_t has_regions = take_number(&at, 1);
 
     for (size_t n = 0; n < sums->n_ranks && time != UNKNOWN && has_regions != UNKNOWN; n++) {
-        struct rank *rank = &sums->ranks[part->next_to_end++ % sums->n_ranks];
+        struct recorded_rank *rank = &sums->ranks[part->next_to_end++ % sums->n_ranks];
 
         if (rank->id == id && rank->status == UNKNOWN) {
-            *rank = (struct rank){rank->id, (int)status, has_regions == 1};
+            *rank = (struct recorded_rank){rank->id, (int)status, has_regions == 1};
             return true;
         }
     }

@@ -9,7 +9,7 @@ enum {
     MAX_RANKS = 1 << 24
 };
 
-struct rank {
+struct recorded_rank {
     int id;
     int status; /* a shell's; UNKNOWN if the rank was not seen to end */
     bool has_regions;
@@ -17,7 +17,7 @@ struct rank {
 
 /* What the parts of one node say beside their intervals.  It starts as zeros. */
 struct part_sums {
-    struct rank *ranks;
+    struct recorded_rank *ranks;
     size_t n_ranks;
     double busy_seconds, own_seconds; /* of CPU time; NaN if they are not known */
     bool has_sampler;

@@ -10,7 +10,7 @@
 #include "report/part_file.h"
 
 enum {
-    MOST_BAD_FILES = 10
+    MAX_BAD_FILES = 10
 };
 
 struct walk {
@@ -155,7 +155,7 @@ static void walk_path(struct walk *walk, char *path)
     FTS *tree = *path ? fts_open((char *[]){path, NULL}, FTS_LOGICAL, compare_names) : NULL;
     const size_t n_before = walk->n_files;
 
-    for (FTSENT *entry = NULL; tree && walk->n_bad < MOST_BAD_FILES && (entry = fts_read(tree));) {
+    for (FTSENT *entry = NULL; tree && walk->n_bad < MAX_BAD_FILES && (entry = fts_read(tree));) {
         const bool is_named = entry->fts_level == FTS_ROOTLEVEL;
 
         if (entry->fts_info == FTS_D) {
@@ -179,13 +179,13 @@ int paths_walk(char *const *paths, file_taker *take, void *context)
 {
     struct walk walk = {.take = take, .context = context, .seen = json_object()};
 
-    for (; *paths && walk.n_bad < MOST_BAD_FILES; paths++)
+    for (; *paths && walk.n_bad < MAX_BAD_FILES; paths++)
         if (strcmp(*paths, "-") == 0)
             walk.n_bad += take(context, *paths) != EXIT_YES;
         else
             walk_path(&walk, *paths);
     json_decref(walk.seen);
-    if (walk.n_bad == MOST_BAD_FILES)
-        complain("stopping after %d bad files", MOST_BAD_FILES);
+    if (walk.n_bad == MAX_BAD_FILES)
+        complain("stopping after %d bad files", MAX_BAD_FILES);
     return walk.n_bad > 0 ? EXIT_BAD_INPUT : EXIT_YES;
 }

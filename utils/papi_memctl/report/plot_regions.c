@@ -5,7 +5,7 @@
 #include "report/print.h"
 
 enum {
-    MOST_BARS = 16,
+    MAX_BARS = 16,
     LONGEST_NAME = 32,
 };
 
@@ -86,8 +86,8 @@ int plot_regions(const struct model *model, const struct picture *picture)
         if (!isnan(number_or_nan(region, "total_bandwidth")))
             bars.regions[bars.n++] = region;
     qsort((void *)bars.regions, bars.n, sizeof(const json_t *), compare_bytes);
-    if (bars.n > MOST_BARS)
-        bars.n = MOST_BARS;
+    if (bars.n > MAX_BARS)
+        bars.n = MAX_BARS;
     memctl_text_add(&title, "%zu of %zu region%s, the most bytes first", bars.n, n_regions,
                     plural(n_regions));
 

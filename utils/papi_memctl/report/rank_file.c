@@ -43,7 +43,7 @@ static void take_event(struct events *events, const char *event, bool is_delta)
         (is_delta ? events->rise : events->end)[AXIS_TIME] = event;
     if (!traffic_name_parse(bare, &name))
         return;
-    if (is_delta && !name.is_part)
+    if (is_delta && !name.is_subset)
         take_bytes(events, event, &name);
     else if (!is_delta && memctl_same(qualifiers, ":absolute"))
         events->end[name.direction] = event;

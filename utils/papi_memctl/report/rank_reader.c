@@ -116,8 +116,7 @@ bool rank_reader_read(struct rank_reader *reader, struct run *run, int rank)
                                    .context = &(struct rank_input){reader, path}};
 
         if (input_file_read(&input) != EXIT_YES || input.is_cut_off) {
-            note(run, "#rank file", "'%s' is %s.", path,
-                 input.is_cut_off ? "cut off" : "refused");
+            note(run, "#rank file", "'%s' is %s.", path, input.is_cut_off ? "cut off" : "refused");
             is_whole = false;
         }
     }

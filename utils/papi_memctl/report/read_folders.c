@@ -17,7 +17,7 @@
 
 enum {
     /* Without a launcher, PAPI numbers a file at random, below a million. */
-    LEAST_RANDOM_NUMBER = 1000,
+    MIN_RANDOM_NUMBER = 1000,
 };
 
 struct folder {
@@ -129,7 +129,7 @@ static bool are_ranks(struct folder_reader *reader)
 
     const int64_t end = ranks->at[ranks->n - 1].to;
 
-    return end <= LEAST_RANDOM_NUMBER || (n_ranks > 1 && end - ranks->at[0].from <= 2 * n_ranks);
+    return end <= MIN_RANDOM_NUMBER || (n_ranks > 1 && end - ranks->at[0].from <= 2 * n_ranks);
 }
 
 static size_t count_earlier_runs(const struct folder *folder)

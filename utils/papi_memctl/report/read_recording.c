@@ -103,8 +103,8 @@ static int take_header(struct recording *recording, const char *path)
     }
     recording->parts = grow(recording->parts, recording->n_parts, sizeof(*recording->parts));
     recording->parts[recording->n_parts++] = (struct part_head){must(strdup(path)), header, start};
-    if (run->origin == 0 || start < run->origin)
-        run->origin = start;
+    if (run->start == 0 || start < run->start)
+        run->start = start;
     return EXIT_YES;
 }
 
@@ -194,7 +194,8 @@ static void read_regions(struct recording *recording, const struct node *node,
     if (isnan(sums->own_seconds) || node->life.to == 0)
         reader.life =
             (struct span){on_clock((struct span){first->start, 0}, first).from, INT64_MAX};
-    for (const struct rank *rank = sums->ranks; rank < sums->ranks + sums->n_ranks; rank++) {
+    for (const struct recorded_rank *rank = sums->ranks; rank < sums->ranks + sums->n_ranks;
+         rank++) {
         const struct span id = {rank->id, rank->id + 1};
         const bool was_killed = rank->status == UNKNOWN || rank->status > EXIT_KILLED;
 

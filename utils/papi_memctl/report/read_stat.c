@@ -45,7 +45,7 @@ static bool read_traffic(const json_t *record, int place, struct traffic *traffi
         struct traffic_name name;
 
         if (place_of(value) != place || !traffic_name_parse(text_at(value, "name"), &name) ||
-            name.is_part || (name.is_rate && is_named[name.direction]))
+            name.is_subset || (name.is_rate && is_named[name.direction]))
             continue;
         is_named[name.direction] = true;
         bytes[name.direction] = bytes_of(value, &name, seconds);
@@ -226,8 +226,8 @@ int stat_take(struct stat_reader *reader, const char *file, const json_t *record
     if (read_values(file, record, is_total, &values) != EXIT_YES ||
         find_node(reader, file, record, &node) != EXIT_YES)
         return EXIT_BAD_INPUT;
-    if (*text_at(record, "start") && (run->origin == 0 || values.interval.time.from < run->origin))
-        run->origin = values.interval.time.from;
+    if (*text_at(record, "start") && (run->start == 0 || values.interval.time.from < run->start))
+        run->start = values.interval.time.from;
     if (!is_total) {
         node_add_interval(run, node, &values.interval);
         return EXIT_YES;

@@ -89,7 +89,7 @@ static const struct option_row report_options[] = {
     {.name = NULL},
 };
 
-const struct command report_command = {
+const struct subcommand report_subcommand = {
     .name = "report",
     .summary = "Say whether a run was memory-bound, and where",
     .options = report_options,

@@ -49,11 +49,10 @@ struct span node_window(const struct run *run, const struct node *node)
     if (!run_has_window(run))
         return (struct span){0, INT64_MAX};
 
-    const int64_t origin = *text_at(node->facts, "start") ? run->origin : 0;
+    const int64_t zero = *text_at(node->facts, "start") ? run->start : 0;
 
-    return (struct span){origin + llround(run->options->from * 1e9),
-                         run->options->to > 0 ? origin + llround(run->options->to * 1e9)
-                                              : INT64_MAX};
+    return (struct span){zero + llround(run->options->from * 1e9),
+                         run->options->to > 0 ? zero + llround(run->options->to * 1e9) : INT64_MAX};
 }
 
 static struct tally *tally_of_socket(struct node *node, int id, size_t usual_place)

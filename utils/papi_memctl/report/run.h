@@ -61,7 +61,7 @@ struct run {
     const struct model_options *options;
     struct peak peak; /* that the user gave */
     const char *path; /* of a recording */
-    int64_t origin;   /* the earliest start; it must be known in advance for --from and --to */
+    int64_t start; /* the earliest of the nodes'; it must be known in advance for --from and --to */
     struct node *nodes;
     size_t n_nodes;
     size_t n_unnamed_nodes; /* that are missing, and have no row */

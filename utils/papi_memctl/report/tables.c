@@ -6,8 +6,8 @@
 #include "report/print.h"
 
 enum {
-    MOST_FUNCTIONS = 15,
-    LEAST_FUNCTION_PERCENT = 1, /* of the CPU time */
+    MAX_FUNCTIONS = 15,
+    MIN_FUNCTION_PERCENT = 1, /* of the CPU time */
     LONGEST_FUNCTION = 44,
     LONGEST_ERROR = 48,
 };
@@ -88,8 +88,8 @@ static size_t count_leading(const json_t *functions)
     FOR_EACH (function, functions) {
         const double seconds = number_at(function, "cpu_seconds");
 
-        if (function_at < MOST_FUNCTIONS && seconds > 0 &&
-            (100 * seconds >= LEAST_FUNCTION_PERCENT * all_seconds ||
+        if (function_at < MAX_FUNCTIONS && seconds > 0 &&
+            (100 * seconds >= MIN_FUNCTION_PERCENT * all_seconds ||
              number_at(function, "total_bytes") > 0))
             n = function_at + 1;
     }

@@ -25,7 +25,7 @@ static void parse_qualifiers(const char *text, struct traffic_name *name)
         if (memctl_after(text, ":once"))
             name->is_once = true;
         else if (!memctl_after(text, ":group="))
-            name->is_part = true;
+            name->is_subset = true;
     }
 }
 

@@ -30,7 +30,7 @@ struct traffic_name {
     enum direction direction;
     bool is_rate; /* the value is in bytes per second */
     bool is_once;
-    bool is_part; /* a qualifier makes it something else than the whole node's bytes */
+    bool is_subset; /* a qualifier makes it something else than the whole node's bytes */
 };
 
 /* Parses a name such as "memctl:::READ_BYTES:once".  Returns false if it does not count bytes. */

@@ -4,10 +4,10 @@
 #include <math.h>
 
 enum {
-    MOST_CULPRITS = 3,
-    LEAST_CULPRIT_PERCENT = 10, /* of the CPU time near the peak */
+    MAX_CULPRITS = 3,
+    MIN_CULPRIT_PERCENT = 10, /* of the CPU time near the peak */
     LONGEST_CULPRIT = 80,
-    LEAST_IMBALANCE_PERCENT = 15,
+    MIN_IMBALANCE_PERCENT = 15,
 };
 
 /* ---- The peak ---- */
@@ -37,8 +37,8 @@ static void add_culprits(struct memctl_text *text, const json_t *functions)
         sum += cpu_near_peak(order[i]);
     }
     qsort((void *)order, n_functions, sizeof(const json_t *), compare_near_peak);
-    while (n < n_functions && n < MOST_CULPRITS &&
-           100 * cpu_near_peak(order[n]) > LEAST_CULPRIT_PERCENT * sum)
+    while (n < n_functions && n < MAX_CULPRITS &&
+           100 * cpu_near_peak(order[n]) > MIN_CULPRIT_PERCENT * sum)
         n++;
     for (size_t i = 0; i < n; i++) {
         char *name = shortened(text_at(order[i], "name"), LONGEST_CULPRIT);
@@ -110,7 +110,7 @@ static void add_bandwidth_range(struct memctl_text *text, const json_t *nodes)
             fastest = node;
     }
     if (100 * number_at(slowest, "total_bandwidth") >=
-        (100 - 2 * LEAST_IMBALANCE_PERCENT) * number_at(fastest, "total_bandwidth"))
+        (100 - 2 * MIN_IMBALANCE_PERCENT) * number_at(fastest, "total_bandwidth"))
         return;
     memctl_text_add(text, "Nodes are uneven: their bandwidth ranges from ");
     add_scaled(text, number_at(slowest, "total_bandwidth"), "B/s");
@@ -124,7 +124,7 @@ static void add_uneven_nodes(struct memctl_text *text, const struct run *run, co
     const json_t *job = json_object_get(report, "job");
 
     if (fmax(number_at(job, "node_imbalance"), number_at(job, "node_shortfall")) >
-        LEAST_IMBALANCE_PERCENT)
+        MIN_IMBALANCE_PERCENT)
         memctl_text_add(text,
                         "Nodes are uneven: %s moved %.0f%% more than the mean, and %s %.0f%% less.",
                         text_at(job, "busiest_node"), number_at(job, "node_imbalance"),
@@ -138,7 +138,7 @@ static void add_uneven_sockets(struct memctl_text *text, const struct run *run,
 {
     const json_t *job = json_object_get(report, "job");
 
-    if (number_at(job, "socket_imbalance") > LEAST_IMBALANCE_PERCENT)
+    if (number_at(job, "socket_imbalance") > MIN_IMBALANCE_PERCENT)
         memctl_text_add(text,
                         "Sockets are uneven: %s%s%sone moved %.0f%% more than their mean. If the "
                         "program should use "
@@ -171,7 +171,7 @@ static void add_neighbours(struct memctl_text *text, const struct run *run, cons
     if (run->n_nodes > 1)
         memctl_text_add(text, " on %s", text_at(worst, "name"));
     if (n > 1)
-        memctl_text_add(text, ", and over %d%% on %zu more node%s", MOST_OTHERS_PERCENT, n - 1,
+        memctl_text_add(text, ", and over %d%% on %zu more node%s", MAX_OTHERS_PERCENT, n - 1,
                         plural(n - 1));
     memctl_text_add(text, ".");
 }
@@ -192,7 +192,7 @@ static void add_gaps(struct memctl_text *text, const struct run *run, const json
 
 json_t *verdict_of(const struct run *run, const json_t *report)
 {
-    static void (*const parts[])(struct memctl_text *, const struct run *, const json_t *) = {
+    static void (*const topics[])(struct memctl_text *, const struct run *, const json_t *) = {
         add_peak, add_uneven_nodes, add_uneven_sockets, add_neighbours, add_gaps};
     json_t *sentences = json_array();
 
@@ -200,10 +200,10 @@ json_t *verdict_of(const struct run *run, const json_t *report)
         add_once(sentences, "Nothing was counted.");
         return sentences;
     }
-    for (size_t i = 0; i < MEMCTL_COUNT(parts); i++) {
+    for (size_t i = 0; i < MEMCTL_COUNT(topics); i++) {
         MEMCTL_TEXT(text, TEXT_SIZE);
 
-        parts[i](&text, run, report);
+        topics[i](&text, run, report);
         if (text.length > 0)
             json_array_append_new(sentences, text_value(text.data));
     }

@@ -12,7 +12,7 @@
 #define PROMETHEUS_INTERVAL_SECONDS 5.0
 
 enum {
-    MOST_RUNS = 1000000,
+    MAX_RUNS = 1000000,
 };
 
 static struct limits limits;
@@ -112,7 +112,7 @@ static void choose_sinks(struct recorder *recorder, struct options *options)
 
 /* What the runs so far have given. */
 struct runs {
-    struct table means;
+    struct grid means;
     char start[sizeof(((struct recorder *)NULL)->start)];
     char error[MEMCTL_REASON_SIZE]; /* the first */
     int command_status;             /* the first that is not 0 */
@@ -173,12 +173,12 @@ static void end_run(struct recorder *recorder, struct runs *runs)
 static void add_run(struct runs *runs, const struct recorder *recorder)
 {
     if (runs->means.n_runs == 0) {
-        runs->means = table_make(&recorder->counting, &recorder->peak, recorder->options->split);
+        runs->means = grid_make(&recorder->counting, &recorder->peak, recorder->options->split);
         memcpy(runs->start, recorder->start, sizeof(runs->start));
     }
     /* A run that a signal cut short would lower the mean of the whole ones. */
     if (!recorder->child->ending_signal || runs->means.n_runs == 0)
-        table_average(&runs->means, &recorder->table);
+        grid_average(&runs->means, &recorder->grid);
     if (recorder->error && !runs->error[0])
         snprintf(runs->error, sizeof(runs->error), "%s", recorder->error);
     if (runs->command_status == 0)
@@ -189,8 +189,8 @@ static void add_run(struct runs *runs, const struct recorder *recorder)
 
 static void summarise(struct recorder *recorder, const struct runs *runs)
 {
-    free(recorder->table.rows);
-    recorder->table = runs->means;
+    free(recorder->grid.rows);
+    recorder->grid = runs->means;
     recorder->is_counting = true;
     recorder->run = 0;
     memcpy(recorder->start, runs->start, sizeof(runs->start));
@@ -322,7 +322,7 @@ static const struct option_row stat_options[] = {
      .list = &given.metrics},
     {"per-socket", 0, NULL, "show each socket", .split = SPLIT_SOCKETS},
     {"per-die", 0, NULL, "show each die", .split = SPLIT_DIES},
-    {"per-node", 0, NULL, "show each NUMA node", .split = SPLIT_NODES},
+    {"per-node", 0, NULL, "show each NUMA node", .split = SPLIT_NUMA_NODES},
     {"per-channel", 0, NULL, "show each channel and each socket; perf's --no-merge",
      .split = SPLIT_CHANNELS},
     PEAK_OPTION,
@@ -334,7 +334,7 @@ static const struct option_row stat_options[] = {
      .number = &limits.timeout_ms, .most = INT_MAX, .unit = "milliseconds"},
     {"delay", 'D', "MS", "start to count MS milliseconds after the command", .take = take_delay},
     {"repeat", 'r', "N", "run the command N times, and show the mean and its spread",
-     .number = &n_runs, .most = MOST_RUNS, .unit = "runs"},
+     .number = &n_runs, .most = MAX_RUNS, .unit = "runs"},
     {"once", 0, NULL, "under an MPI launcher: one report for each node, over all its ranks",
      .flag = &is_once},
     {"output", 'o', "FILE",
@@ -365,7 +365,7 @@ static const struct option_row stat_options[] = {
     {.name = NULL},
 };
 
-const struct command stat_command = {
+const struct subcommand stat_subcommand = {
     .name = "stat",
     .summary = "Measure memory traffic while a command runs, or until Ctrl-C",
     .options = stat_options,

@@ -8,12 +8,12 @@
 #include "stat/sinks.h"
 
 enum {
-    MOST_POINTS = 2048
+    MAX_POINTS = 2048
 };
 
 static char *path;
 static struct picture picture;
-static struct series series = {.max_points = MOST_POINTS};
+static struct series series = {.max_points = MAX_POINTS};
 
 static int open_plot(struct recorder *recorder)
 {
@@ -37,9 +37,9 @@ static int open_plot(struct recorder *recorder)
 static double bytes_of(const struct recorder *recorder, const char *metric)
 {
     const struct quantity *quantity = selection_find(&recorder->selection, metric);
-    const struct sample *interval = &recorder->intervals.last;
+    const struct counts *interval = &recorder->intervals.last;
     const struct row row =
-        quantity ? sample_value(&recorder->counting, interval, quantity, MEMCTL_EVERYWHERE)
+        quantity ? counts_value(&recorder->counting, interval, quantity, MEMCTL_EVERYWHERE)
                  : (struct row){.state = ABSENT};
 
     return has_number(row) ? row.number * interval->seconds : NAN;

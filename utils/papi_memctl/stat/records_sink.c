@@ -35,7 +35,7 @@ static json_t *entry_of(const struct row *row, const char *name, const char *uni
     json_t *entry =
         json_pack("{s:o, s:o, s:o, s:o, s:s, s:s, s:f}", "socket", index_value(row->at.socket),
                   "channel", index_value(row->at.channel), "name", text_value(name), "value",
-                  number, "unit", unit, "status", state_names[row->state], "share", row->share);
+                  number, "unit", unit, "status", state_names[row->state], "share", row->coverage);
 
     if (row->at.die != MEMCTL_ANY)
         put(entry, "die", json_integer(row->at.die));
@@ -46,22 +46,22 @@ static json_t *entry_of(const struct row *row, const char *name, const char *uni
     return entry;
 }
 
-static json_t *values_of(const struct table *table)
+static json_t *values_of(const struct grid *grid)
 {
     json_t *values = json_array();
 
-    FOR_EACH_LOCATION (first, table)
-        for (size_t i = 0, n = table_shows(table, first) ? table->n_quantities : 0; i < n; i++) {
+    FOR_EACH_LOCATION (first, grid)
+        for (size_t i = 0, n = grid_shows(grid, first) ? grid->n_quantities : 0; i < n; i++) {
             const struct quantity *quantity = first[i].quantity;
 
             if (first[i].state == ABSENT)
                 continue;
 
             json_t *entry = entry_of(&first[i], quantity->name, quantity->unit,
-                                     !quantity->metric && table->n_runs == 0);
+                                     !quantity->metric && grid->n_runs == 0);
 
-            if (table->n_runs > 0)
-                put_number(entry, "stddev", table_deviation(table, &first[i]));
+            if (grid->n_runs > 0)
+                put_number(entry, "stddev", grid_deviation(grid, &first[i]));
             json_array_append_new(values, entry);
         }
     return values;
@@ -94,7 +94,7 @@ static json_t *record_of(const struct recorder *recorder, const char *type, doub
 {
     json_t *record = json_pack(
         "{s:s, s:f, s:f, s:o, s:o, s:s}", "type", type, "time", time, "seconds", seconds, "values",
-        recorder->is_counting ? values_of(&recorder->table) : missing_values(recorder->options),
+        recorder->is_counting ? values_of(&recorder->grid) : missing_values(recorder->options),
         "host", text_value(host_name()), "start", recorder->start);
 
     put_known(record, "run", recorder->run);
@@ -127,7 +127,7 @@ static void print_interval(struct recorder *recorder)
 {
     if (recorder->options->interval_ms && recorder->is_counting)
         print_record(recorder, record_of(recorder, "interval", recorder->seconds,
-                                         recorder->table.seconds.number));
+                                         recorder->grid.seconds.number));
 }
 
 static void put_ranks(json_t *record, const struct recorder *recorder)
@@ -150,9 +150,9 @@ static void put_ranks(json_t *record, const struct recorder *recorder)
 
 static void print_totals(struct recorder *recorder)
 {
-    const struct table *table = &recorder->table;
-    const double seconds = recorder->is_counting ? table->seconds.number : recorder->seconds;
-    json_t *record = record_of(recorder, table->n_runs > 0 ? "summary" : "total", seconds, seconds);
+    const struct grid *grid = &recorder->grid;
+    const double seconds = recorder->is_counting ? grid->seconds.number : recorder->seconds;
+    json_t *record = record_of(recorder, grid->n_runs > 0 ? "summary" : "total", seconds, seconds);
 
     put_text(record, "boot", boot_id());
     put_text(record, "controller", recorder->core ? memctl_info(recorder->core).title : NULL);
@@ -166,9 +166,9 @@ static void print_totals(struct recorder *recorder)
     put_text(record, "error", recorder->error);
     put_number(record, "other_cpu_share", recorder_others_share(recorder));
     put_ranks(record, recorder);
-    if (table->n_runs > 0) {
-        put_known(record, "runs", (long long)table->n_runs);
-        put_number(record, "seconds_stddev", table_deviation(table, &table->seconds));
+    if (grid->n_runs > 0) {
+        put_known(record, "runs", (long long)grid->n_runs);
+        put_number(record, "seconds_stddev", grid_deviation(grid, &grid->seconds));
     }
     print_record(recorder, record);
 }

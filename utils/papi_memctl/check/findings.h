@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* What check says.  Its text is printed piece by piece, which shows the progress. */
-#ifndef CHECK_REPORT_H
-#define CHECK_REPORT_H
+#ifndef CHECK_FINDINGS_H
+#define CHECK_FINDINGS_H
 
-#include "check/verdict.h"
+#include "check/judgement.h"
 #include "common/columns.h"
 #include "measure/selection.h"
 
@@ -24,7 +24,7 @@ const char *check_verdict_name(enum verdict verdict);
 json_t *check_events(const struct selection *selection);
 
 /* Returns the entry of one loop on one socket. */
-json_t *check_row(int socket, const char *loop, const struct trial *trial,
+json_t *check_row(int socket, const char *loop, const struct observation *observation,
                   const struct judgement *judgement);
 
 /* Returns the entry of a channel, which has this share of its socket's traffic. */
@@ -38,11 +38,11 @@ void check_add_channel(struct memctl_text *list, struct memctl_location at, doub
  * These print the text in this order.  The floor ends with the heading of the columns that it
  * returns, each loop has a step and a row, and each socket its list, or NULL if it was not checked.
  */
-void check_print_start(const json_t *report);
-struct columns check_print_floor(const json_t *report);
-void check_print_step(struct columns *table, int socket, const char *loop);
-void check_print_row(struct columns *table, const json_t *row, enum verdict verdict);
+void check_print_start(const json_t *result);
+struct columns check_print_floor(const json_t *result);
+void check_print_step(struct columns *columns, int socket, const char *loop);
+void check_print_row(struct columns *columns, const json_t *row, enum verdict verdict);
 void check_print_channels(int socket, const char *list);
-void check_print_end(const json_t *report, const struct findings *findings);
+void check_print_end(const json_t *result, const struct findings *findings);
 
 #endif

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-#include "check/report.h"
+#include "check/findings.h"
 
 #include <math.h>
 #include <string.h>
@@ -41,17 +41,19 @@ static json_t *comparison(double measured, double expected, double error)
                      (json_int_t)llround(expected), "error_percent", 100 * error);
 }
 
-json_t *check_row(int socket, const char *loop, const struct trial *trial,
+json_t *check_row(int socket, const char *loop, const struct observation *observation,
                   const struct judgement *judgement)
 {
     json_t *row = json_pack("{s:i, s:s}", "socket", socket, "kernel", loop);
 
-    put(row, trial->has_only_total ? "total" : "read",
-        comparison(trial->read, judgement->expected_read, judgement->read_error));
-    if (!trial->has_only_total)
-        put(row, "write", comparison(trial->written, trial->stored, judgement->write_error));
-    put(row, "write_allocate", trial->stored > 0 ? json_real(judgement->allocated) : json_null());
-    put(row, "background", json_integer(llround(trial->background)));
+    put(row, observation->has_only_total ? "total" : "read",
+        comparison(observation->read, judgement->expected_read, judgement->read_error));
+    if (!observation->has_only_total)
+        put(row, "write",
+            comparison(observation->written, observation->stored, judgement->write_error));
+    put(row, "write_allocate",
+        observation->stored > 0 ? json_real(judgement->allocated) : json_null());
+    put(row, "background", json_integer(llround(observation->background)));
     put_text(row, "verdict", check_verdict_name(judgement->verdict));
     return row;
 }
@@ -73,7 +75,7 @@ enum {
     WRITTEN_COLUMN = 5,
 };
 
-static const struct column columns[] = {
+static const struct column loop_columns[] = {
     {"socket", .width = 6},
     {"kernel", .width = 6, .is_left = true},
     [READ_COLUMN] = {"read", .width = 8, .unit = "B"},
@@ -84,53 +86,53 @@ static const struct column columns[] = {
     {"error", .width = 7, .decimals = 1, .suffix = "%", .has_sign = true},
 };
 
-void check_print_start(const json_t *report)
+void check_print_start(const json_t *result)
 {
     const json_t *note = NULL;
 
-    printf("Machine:  %s (%s)\n", text_at(report, "controller"), text_at(report, "machine"));
-    printf("          %s, %s, memctl %s\n", text_at(report, "cpu"), text_at(report, "kernel"),
-           text_at(report, "version"));
-    printf("Arrays:   3 of %.0f MiB, ", number_at(report, "array_bytes") / (1 << 20));
-    if (number_at(report, "cache_bytes") > 0)
-        printf("against a cache of %.0f KiB\n", number_at(report, "cache_bytes") / (1 << 10));
+    printf("Machine:  %s (%s)\n", text_at(result, "controller"), text_at(result, "machine"));
+    printf("          %s, %s, memctl %s\n", text_at(result, "cpu"), text_at(result, "kernel"),
+           text_at(result, "version"));
+    printf("Arrays:   3 of %.0f MiB, ", number_at(result, "array_bytes") / (1 << 20));
+    if (number_at(result, "cache_bytes") > 0)
+        printf("against a cache of %.0f KiB\n", number_at(result, "cache_bytes") / (1 << 10));
     else
         puts("against a cache of unknown size");
-    FOR_EACH (note, json_object_get(report, "notes"))
+    FOR_EACH (note, json_object_get(result, "notes"))
         print_wrapped(stdout, printf("Note:"), 10, json_string_value(note));
     printf("Idle:     ");
     fflush(stdout);
 }
 
-struct columns check_print_floor(const json_t *report)
+struct columns check_print_floor(const json_t *result)
 {
     static struct column of_total[WRITTEN_COLUMN];
-    const json_t *idle = json_object_get(report, "idle");
-    struct columns table = {stdout, .at = columns, .n = MEMCTL_COUNT(columns)};
+    const json_t *idle = json_object_get(result, "idle");
+    struct columns columns = {stdout, .at = loop_columns, .n = MEMCTL_COUNT(loop_columns)};
     MEMCTL_TEXT(rates, 64);
 
     if (json_object_get(idle, "total_bandwidth")) {
         add_scaled(&rates, number_at(idle, "total_bandwidth"), "B/s");
-        memcpy(of_total, columns, sizeof(of_total));
+        memcpy(of_total, loop_columns, sizeof(of_total));
         of_total[READ_COLUMN].heading = "total";
-        table = (struct columns){stdout, .at = of_total, .n = MEMCTL_COUNT(of_total)};
+        columns = (struct columns){stdout, .at = of_total, .n = MEMCTL_COUNT(of_total)};
     } else {
         add_scaled(&rates, number_at(idle, "read_bandwidth"), "B/s read, ");
         add_scaled(&rates, number_at(idle, "write_bandwidth"), "B/s written");
     }
     printf("%s\n\n", rates.data);
-    columns_heading(&table);
-    return table;
+    columns_heading(&columns);
+    return columns;
 }
 
-void check_print_step(struct columns *table, int socket, const char *loop)
+void check_print_step(struct columns *columns, int socket, const char *loop)
 {
-    columns_number(table, socket);
-    columns_text(table, loop);
+    columns_number(columns, socket);
+    columns_text(columns, loop);
     fflush(stdout);
 }
 
-void check_print_row(struct columns *table, const json_t *row, enum verdict verdict)
+void check_print_row(struct columns *columns, const json_t *row, enum verdict verdict)
 {
     static const char *const directions[] = {"total", "read", "write"};
     const json_t *allocated = json_object_get(row, "write_allocate");
@@ -141,15 +143,15 @@ void check_print_row(struct columns *table, const json_t *row, enum verdict verd
 
         if (!numbers)
             continue;
-        columns_value(table, json_object_get(numbers, "measured"));
-        columns_value(table, json_object_get(numbers, "expected"));
-        columns_value(table, json_object_get(numbers, "error_percent"));
+        columns_value(columns, json_object_get(numbers, "measured"));
+        columns_value(columns, json_object_get(numbers, "expected"));
+        columns_value(columns, json_object_get(numbers, "error_percent"));
     }
     memctl_text_add(&remark, "%s", check_verdict_name(verdict));
     if (json_is_real(allocated) && json_real_value(allocated) < 1 && verdict == PASSED)
         memctl_text_add(&remark, " (%.0f%% of stores avoid write-allocate)",
                         100 * (1 - json_real_value(allocated)));
-    columns_end_row(table, remark.data);
+    columns_end_row(columns, remark.data);
     fflush(stdout);
 }
 
@@ -199,11 +201,11 @@ static void add_conclusion(const struct findings *findings, double tolerance,
                               "with the output of 'papi_memctl check --json'.");
 }
 
-void check_print_end(const json_t *report, const struct findings *findings)
+void check_print_end(const json_t *result, const struct findings *findings)
 {
     MEMCTL_TEXT(conclusion, TEXT_SIZE);
 
-    add_conclusion(findings, number_at(report, "tolerance_percent"), &conclusion);
+    add_conclusion(findings, number_at(result, "tolerance_percent"), &conclusion);
     putchar('\n');
     print_wrapped(stdout, 0, 0, conclusion.data);
 }

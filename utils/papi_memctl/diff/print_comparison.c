@@ -25,10 +25,8 @@ static void put_cells(json_t *row, const json_t *comparison, const json_t *entry
 {
     const struct measure *keys = &measures[measure];
     const bool may_be_more = is_lower_bound(comparison, entry, AFTER, measure);
-    const struct column percent = {.key = "value",
-                                   .suffix = "%",
-                                   .has_sign = true,
-                                   .if_partial = may_be_more ? ">=" : "<="};
+    const struct column percent = {
+        .key = "value", .suffix = "%", .has_sign = true, .if_partial = may_be_more ? ">=" : "<="};
     MEMCTL_TEXT(values, 128);
     MEMCTL_TEXT(change, 128);
 
@@ -37,7 +35,8 @@ static void put_cells(json_t *row, const json_t *comparison, const json_t *entry
         add_cell(&values, &formats[measure], side_value(entry, side, measure),
                  is_lower_bound(comparison, entry, side, measure));
     }
-    add_cell(&change, &percent, json_object_get(entry, keys->change), may_be_more || is_lower_bound(comparison, entry, BEFORE, measure));
+    add_cell(&change, &percent, json_object_get(entry, keys->change),
+             may_be_more || is_lower_bound(comparison, entry, BEFORE, measure));
     put_text(row, keys->key, values.data);
     put_text(row, keys->change, change.data);
 }

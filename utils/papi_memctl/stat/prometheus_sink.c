@@ -32,7 +32,7 @@ static const struct family {
 static struct {
     char *path;
     int fd; /* of the newest file, whose lock keeps other exporters away */
-    struct sample sums;
+    struct counts sums;
     bool is_counting;
     double coverage; /* the least among the events, in the last interval */
     unsigned long n_faults;
@@ -100,21 +100,21 @@ static void print_series(FILE *file, const struct row *row)
 }
 
 /* A sum beside its parts would be counted twice by a query.  A whole follows its parts. */
-static void print_smallest_parts(FILE *file, const struct table *table, size_t column)
+static void print_finest_locations(FILE *file, const struct grid *grid, size_t column)
 {
     const struct memctl_location *printed = NULL;
 
-    FOR_EACH_LOCATION (first, table)
-        if (has_number(first[column]) && table_shows(table, first) &&
+    FOR_EACH_LOCATION (first, grid)
+        if (has_number(first[column]) && grid_shows(grid, first) &&
             !(printed && memctl_location_within(*printed, first->at))) {
             printed = &first->at;
             print_series(file, &first[column]);
         }
 }
 
-static void print_counts(FILE *file, const struct table *table)
+static void print_counts(FILE *file, const struct grid *grid)
 {
-    const struct selection *selection = table->counting->selection;
+    const struct selection *selection = grid->counting->selection;
 
     for (const struct family *family = families; family < families + MEMCTL_COUNT(families);
          family++)
@@ -123,7 +123,7 @@ static void print_counts(FILE *file, const struct table *table)
                 continue;
             if (n++ == 0)
                 print_heading(file, family->name, family->help);
-            print_smallest_parts(file, table, i);
+            print_finest_locations(file, grid, i);
         }
 }
 
@@ -161,8 +161,8 @@ static void print_contents(FILE *file, struct recorder *recorder)
                  (double)time(NULL));
     if (!recorder->is_counting)
         return;
-    table_fill(&recorder->table, &exporter.sums);
-    print_counts(file, &recorder->table);
+    grid_fill(&recorder->grid, &exporter.sums);
+    print_counts(file, &recorder->grid);
     print_machine(file, recorder->core);
 }
 
@@ -229,16 +229,16 @@ static void begin(struct recorder *recorder)
 /* An interval is added whole or not at all, so that every counter covers the same time. */
 static void add_interval(struct recorder *recorder)
 {
-    const struct sample *interval = &recorder->intervals.last;
-    const size_t n_slots = recorder->is_counting ? recorder->counting.n_slots : 0;
+    const struct counts *interval = &recorder->intervals.last;
+    const size_t n_slices = recorder->is_counting ? recorder->counting.n_slices : 0;
 
     exporter.is_counting = recorder->is_counting;
     exporter.coverage = 1;
-    for (size_t i = 0; i < n_slots; i++) {
+    for (size_t i = 0; i < n_slices; i++) {
         exporter.is_counting &= memctl_has_count(interval->values[i].state);
         exporter.coverage = fmin(exporter.coverage, interval->values[i].coverage);
     }
-    for (size_t i = 0; i < n_slots && exporter.is_counting; i++)
+    for (size_t i = 0; i < n_slices && exporter.is_counting; i++)
         exporter.sums.values[i].count += interval->values[i].count;
     exporter.sums.seconds += exporter.is_counting ? interval->seconds : 0;
     exporter.n_faults += !exporter.is_counting && !recorder->intervals.is_last;

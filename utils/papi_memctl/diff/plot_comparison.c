@@ -5,7 +5,7 @@
 #include "diff/comparison.h"
 
 enum {
-    MOST_ROWS = 12,
+    MAX_ROWS = 12,
     LONGEST_NAME = 32,
 };
 
@@ -119,9 +119,9 @@ int plot_comparison(const struct picture *picture, const json_t *comparison)
     json_t *functions = functions_to_show(comparison);
 
     take_longest(&chart, json_copy(json_object_get(comparison, "regions")),
-                 json_array_size(functions) > 0 ? MOST_ROWS / 2 : MOST_ROWS);
+                 json_array_size(functions) > 0 ? MAX_ROWS / 2 : MAX_ROWS);
     chart.first_function = json_array_size(chart.entries);
-    take_longest(&chart, functions, MOST_ROWS);
+    take_longest(&chart, functions, MAX_ROWS);
 
     const int status = picture_draw(picture, "Before and after", print_script, &chart);
 

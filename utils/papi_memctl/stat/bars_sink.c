@@ -23,16 +23,16 @@
 enum {
     LABEL_COLUMNS = 13,
     VALUE_COLUMNS = 13,
-    LEAST_BAR = 8,
+    MIN_BAR = 8,
     LONGEST_BAR = 100,
-    LEAST_ROWS_ABOVE = 4,
+    MIN_ROWS_ABOVE = 4,
 };
 
 static struct {
     FILE *file;
     int fd;
     const struct counting *counting;
-    const struct sample *sample;
+    const struct counts *counts;
     const struct quantity *drawn[2]; /* stacked in one bar; the second may be NULL */
     bool has_utf8;
     bool has_peak;
@@ -68,7 +68,7 @@ static int choose_bars(struct recorder *recorder)
     bars.file = recorder->output.file;
     bars.fd = recorder->output.fd;
     bars.counting = &recorder->counting;
-    bars.sample = &recorder->intervals.last;
+    bars.counts = &recorder->intervals.last;
     bars.drawn[0] = total ? total : &selection->quantities[0];
     if (reads && writes) {
         bars.drawn[0] = reads;
@@ -107,20 +107,20 @@ static void set_aside(int height, int terminal_rows)
 
 /* ---- Drawing ---- */
 
-static const char *glyph(size_t part)
+static const char *glyph(size_t segment)
 {
     static const char *const glyphs[2][2] = {{"#", "="}, {"\u2588", "\u2591"}};
 
-    return glyphs[bars.has_utf8][part];
+    return glyphs[bars.has_utf8][segment];
 }
 
-/* Returns the length of the bar up to the end of its first `n_parts`. */
-static double stacked(struct memctl_location location, size_t n_parts)
+/* Returns the length of the bar up to the end of its first `n_segments`. */
+static double stacked(struct memctl_location location, size_t n_segments)
 {
     double sum = 0;
 
-    for (size_t i = 0; i < n_parts && bars.drawn[i]; i++) {
-        const struct row row = sample_value(bars.counting, bars.sample, bars.drawn[i], location);
+    for (size_t i = 0; i < n_segments && bars.drawn[i]; i++) {
+        const struct row row = counts_value(bars.counting, bars.counts, bars.drawn[i], location);
 
         sum += has_number(row) ? row.number : 0;
     }
@@ -148,7 +148,7 @@ static void draw_row(struct memctl_location location, int bar_columns)
     }
     fprintf(bars.file, "%*s|", bar_columns - (int)column, "");
     for (size_t i = 0; i < 2 && bars.drawn[i]; i++) {
-        const struct row row = sample_value(bars.counting, bars.sample, bars.drawn[i], location);
+        const struct row row = counts_value(bars.counting, bars.counts, bars.drawn[i], location);
         MEMCTL_TEXT(value, 64);
 
         add_brief_value(&value, &row);
@@ -236,12 +236,12 @@ static void draw(struct recorder *recorder)
     const int room = size.ws_col - LABEL_COLUMNS - 2 * VALUE_COLUMNS - 3;
     struct memctl_location *rows = rows_of(SPLIT_CHANNELS, &n);
 
-    if ((int)n + LEAST_ROWS_ABOVE + 2 > size.ws_row) {
+    if ((int)n + MIN_ROWS_ABOVE + 2 > size.ws_row) {
         free(rows);
         rows = rows_of(SPLIT_SOCKETS, &n);
     }
     /* A blank line and the legend stand above the bars. */
-    if (room >= LEAST_BAR && (int)n + LEAST_ROWS_ABOVE + 2 <= size.ws_row) {
+    if (room >= MIN_BAR && (int)n + MIN_ROWS_ABOVE + 2 <= size.ws_row) {
         set_aside((int)n + 2, size.ws_row);
         draw_rows(rows, n, room < LONGEST_BAR ? room : LONGEST_BAR);
     } else {

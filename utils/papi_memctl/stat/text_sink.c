@@ -9,8 +9,8 @@
 
 enum {
     CELL_SIZE = 64,
-    LEAST_COLUMN = 11,
-    LEAST_MULTIPLEXED_COLUMN = LEAST_COLUMN + 6,
+    MIN_COLUMN = 11,
+    MIN_MULTIPLEXED_COLUMN = MIN_COLUMN + 6,
     ROWS_PER_HEADING = 24,
     SECONDS_COLUMNS = 9,
     LOCATION_COLUMNS = 19,
@@ -44,30 +44,30 @@ void add_brief_value(struct memctl_text *text, const struct row *row)
 /* By default, intervals show the rates and leave the bytes to the totals. */
 static struct column *columns_of(const struct recorder *recorder, bool is_interval)
 {
-    const struct table *table = &recorder->table;
+    const struct grid *grid = &recorder->grid;
     const bool is_default = recorder->options->events.n == 0 && recorder->options->metrics.n == 0;
-    struct column *columns = allocate((2 + table->n_quantities) * sizeof(*columns));
+    struct column *columns = allocate((2 + grid->n_quantities) * sizeof(*columns));
 
     columns[0] = (struct column){"seconds", .width = SECONDS_COLUMNS, .decimals = 3,
                                  .is_hidden = !is_interval};
     columns[1] = (struct column){"", .width = LOCATION_COLUMNS, .is_left = true,
-                                 .is_hidden = table->n_rows == table->n_quantities};
-    for (size_t i = 0; i < table->n_quantities; i++) {
-        const struct quantity *quantity = table->rows[i].quantity;
+                                 .is_hidden = grid->n_rows == grid->n_quantities};
+    for (size_t i = 0; i < grid->n_quantities; i++) {
+        const struct quantity *quantity = grid->rows[i].quantity;
 
         columns[2 + i] = (struct column){
             quantity->name,
-            .width = table->counting->rotation > 0 ? LEAST_MULTIPLEXED_COLUMN : LEAST_COLUMN,
+            .width = grid->counting->rotation > 0 ? MIN_MULTIPLEXED_COLUMN : MIN_COLUMN,
             .is_hidden = is_interval && is_default && !quantity->metric};
     }
-    FOR_EACH_LOCATION (first, table) {
+    FOR_EACH_LOCATION (first, grid) {
         MEMCTL_TEXT(label, CELL_SIZE);
 
         location_describe(first->at, &label);
         if ((int)label.length > columns[1].width)
             columns[1].width = (int)label.length;
     }
-    columns_fit(columns, 2 + table->n_quantities, NULL);
+    columns_fit(columns, 2 + grid->n_quantities, NULL);
     return columns;
 }
 
@@ -83,7 +83,7 @@ static void print_location(struct columns *columns, double time, const struct ro
 
         add_brief_value(&cell, row);
         if (row->state == ESTIMATED)
-            memctl_text_add(&cell, " (%.0f%%)", 100 * row->share);
+            memctl_text_add(&cell, " (%.0f%%)", 100 * row->coverage);
         columns_text(columns, cell.data);
     }
     columns_end_row(columns, NULL);
@@ -92,17 +92,17 @@ static void print_location(struct columns *columns, double time, const struct ro
 static void print_table(const struct recorder *recorder, bool is_interval)
 {
     static size_t lines_since_heading;
-    const struct table *table = &recorder->table;
+    const struct grid *grid = &recorder->grid;
     struct column *at = columns_of(recorder, is_interval);
-    struct columns columns = {recorder->output.file, NULL, at, .n = 2 + table->n_quantities};
+    struct columns columns = {recorder->output.file, NULL, at, .n = 2 + grid->n_quantities};
 
     if (!is_interval || lines_since_heading == 0 || lines_since_heading >= ROWS_PER_HEADING) {
         columns.n_pending = !is_interval;
         columns_heading(&columns);
         lines_since_heading = 0;
     }
-    FOR_EACH_LOCATION (first, table)
-        if (table_shows(table, first)) {
+    FOR_EACH_LOCATION (first, grid)
+        if (grid_shows(grid, first)) {
             columns.n_pending = !is_interval;
             print_location(&columns, recorder->seconds, first);
             lines_since_heading++;
@@ -120,16 +120,15 @@ static void print_interval(struct recorder *recorder)
 /* ---- Totals ---- */
 
 /* As in perf, the spread is the standard error of the mean. */
-static void add_spread(struct memctl_text *text, const struct table *table, const struct row *row)
+static void add_spread(struct memctl_text *text, const struct grid *grid, const struct row *row)
 {
-    const double error = table_deviation(table, row) / sqrt((double)table->n_runs);
+    const double error = grid_deviation(grid, row) / sqrt((double)grid->n_runs);
 
     if (!isnan(error))
         memctl_text_add(text, "  ( +- %.2f%% )", error > 0 ? 100 * error / row->number : 0);
 }
 
-static void print_total(FILE *file, const struct table *table, const struct row *row,
-                        int name_width)
+static void print_total(FILE *file, const struct grid *grid, const struct row *row, int name_width)
 {
     const struct quantity *quantity = row->quantity;
     const char *unit = quantity->unit;
@@ -147,16 +146,16 @@ static void print_total(FILE *file, const struct table *table, const struct row 
         *space = '\0';
         unit = space + 1;
     }
-    add_spread(&remark, table, row);
+    add_spread(&remark, grid, row);
     if (row->state == ESTIMATED)
-        memctl_text_add(&remark, "  (%.1f%% of the time)", 100 * row->share);
+        memctl_text_add(&remark, "  (%.1f%% of the time)", 100 * row->coverage);
     fprintf(file, "%19s %-14s %-*s%s\n", number.data, unit, remark.length ? name_width : 0,
             quantity->name, remark.data);
 }
 
 static void print_title(const struct recorder *recorder)
 {
-    const struct table *table = &recorder->table;
+    const struct grid *grid = &recorder->grid;
     const struct memctl *core = recorder->core;
     const size_t n_ranks = json_array_size(recorder->ranks);
     FILE *file = recorder->output.file;
@@ -172,8 +171,8 @@ static void print_title(const struct recorder *recorder)
         fprintf(file, ",\n for all processes, while '%s' ran", command);
     if (n_ranks > 0)
         fprintf(file, " in %zu rank%s on %s", n_ranks, plural(n_ranks), host);
-    if (table->n_runs > 0)
-        fprintf(file, " (mean of %zu run%s)", table->n_runs, plural(table->n_runs));
+    if (grid->n_runs > 0)
+        fprintf(file, " (mean of %zu run%s)", grid->n_runs, plural(grid->n_runs));
     fputs(":\n\n", file);
     free(host);
     free(command);
@@ -226,7 +225,7 @@ static void print_notes(const struct recorder *recorder)
                     "other processes used %.0f%% of the node's busy CPU time, so these bytes are "
                     "not the command's alone",
                     others);
-    if (others > MOST_OTHERS_PERCENT)
+    if (others > MAX_OTHERS_PERCENT)
         print_note(recorder, "Not alone", company.data);
     if (recorder->counting.is_multiplexed && !recorder->error)
         print_note(recorder, "Multiplexed",
@@ -242,24 +241,24 @@ static void print_notes(const struct recorder *recorder)
 
 static void print_counted(const struct recorder *recorder)
 {
-    const struct table *table = &recorder->table;
-    const struct row *whole = table->rows + table->n_rows - table->n_quantities;
+    const struct grid *grid = &recorder->grid;
+    const struct row *whole = grid->rows + grid->n_rows - grid->n_quantities;
     FILE *file = recorder->output.file;
     int name_width = 0;
     MEMCTL_TEXT(spread, CELL_SIZE);
 
     print_title(recorder);
-    if (whole > table->rows) {
+    if (whole > grid->rows) {
         print_table(recorder, false);
         fputc('\n', file);
     }
-    for (size_t i = 0; i < table->n_quantities; i++)
+    for (size_t i = 0; i < grid->n_quantities; i++)
         if ((int)strlen(whole[i].quantity->name) > name_width)
             name_width = (int)strlen(whole[i].quantity->name);
-    for (size_t i = 0; i < table->n_quantities; i++)
-        print_total(file, table, &whole[i], name_width);
-    add_spread(&spread, table, &table->seconds);
-    fprintf(file, "\n%19.6f seconds elapsed%s\n\n", table->seconds.number, spread.data);
+    for (size_t i = 0; i < grid->n_quantities; i++)
+        print_total(file, grid, &whole[i], name_width);
+    add_spread(&spread, grid, &grid->seconds);
+    fprintf(file, "\n%19.6f seconds elapsed%s\n\n", grid->seconds.number, spread.data);
     print_notes(recorder);
 }
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-#include "measure/machine_report.h"
+#include "measure/machine_json.h"
 
 #include <string.h>
 #include <sys/utsname.h>
@@ -12,16 +12,16 @@ json_t *index_value(int index)
     return index == MEMCTL_ANY ? json_null() : json_integer(index);
 }
 
-json_t *machine_report(const struct memctl *core)
+json_t *machine_json(const struct memctl *core)
 {
     return json_pack("{s:s?, s:s}", "target", memctl_info(core).target, "controller",
                      memctl_info(core).title);
 }
 
-json_t *machine_host_report(const struct memctl *core)
+json_t *host_json(const struct memctl *core)
 {
     const struct memctl_host host = memctl_host_read();
-    json_t *report = core ? machine_report(core) : json_pack("{s:n, s:n}", "target", "controller");
+    json_t *result = core ? machine_json(core) : json_pack("{s:n, s:n}", "target", "controller");
     struct utsname system;
     MEMCTL_TEXT(boxes, 256);
     MEMCTL_TEXT(cpu, 128);
@@ -32,11 +32,11 @@ json_t *machine_host_report(const struct memctl *core)
     memctl_host_describe(&host, &cpu);
     if (uname(&system) == 0)
         memctl_text_add(&kernel, "%s %s", system.sysname, system.release);
-    put_text(report, "machine", core ? boxes.data : NULL);
-    put_text(report, "cpu", cpu.data);
-    put_text(report, "kernel", kernel.data);
-    put_text(report, "version", MEMCTL_VERSION);
-    return report;
+    put_text(result, "machine", core ? boxes.data : NULL);
+    put_text(result, "cpu", cpu.data);
+    put_text(result, "kernel", kernel.data);
+    put_text(result, "version", MEMCTL_VERSION);
+    return result;
 }
 
 json_t *machine_notes(const struct memctl *core)

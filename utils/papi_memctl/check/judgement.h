@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* Whether measured traffic agrees with what a kernel must have caused. */
-#ifndef CHECK_VERDICT_H
-#define CHECK_VERDICT_H
+/* Whether measured traffic agrees with what a loop must have caused. */
+#ifndef CHECK_JUDGEMENT_H
+#define CHECK_JUDGEMENT_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -13,8 +13,8 @@ enum verdict {
 };
 
 /* All in bytes. */
-struct trial {
-    double loaded, stored; /* by the kernel */
+struct observation {
+    double loaded, stored; /* by the loop */
     double read, written;  /* by the controllers, less what the idle machine does in that time */
     double background;     /* the most that the idle machine was seen to do in that time */
     bool has_only_total;   /* `read` is the sum of both directions, and `written` is 0 */
@@ -28,9 +28,9 @@ struct judgement {
 };
 
 /* Compares what was counted with what the loop must have caused. */
-struct judgement judge_trial(const struct trial *trial, double tolerance);
+struct judgement judge_observation(const struct observation *observation, double tolerance);
 
-/* Judges two tries at one kernel, of which the first did not pass. */
+/* Judges two tries at one loop, of which the first did not pass. */
 enum verdict judge_repeat(const struct judgement *first, const struct judgement *second,
                           double tolerance);
 
