@@ -58,9 +58,6 @@ my $guest = boot(
           . 'cat /proc/$broker/comm; kill -KILL $broker $recorder $!; wait') . "; echo 0 >$yama; ls /tmp | grep papi"),
     stranger => step("PAPI_EVENTS=READS $recorder sh -c " . quote('echo 2 >/proc/sys/kernel/perf_event_paranoid; '
           . as_nobody('papi_memctl stat true; echo $?') . '; echo 0 >/proc/sys/kernel/perf_event_paranoid')),
-    three_brokers => step("echo 1 >$yama; " . as_nobody("for run in a b c; do $recorder -o \$run sh -c "
-          . quote('touch $$.in; await "test -e done"') . ' & n=$((n + 1)); await "test \$(ls *.in | wc -l) = $n"; done; '
-          . ctl('traffic 1000 0') . '; touch done; wait') . "; echo 0 >$yama; for run in a b c; do $report \$run | tr -d '\\n'; echo; done"),
     killed_rank => step(join '; ', rank(4, 0, 2) . " $recorder $work " . traffic(1000), rank(4, 1, 2) . " $recorder $work " . quote('kill -KILL $PPID'), $report),
     no_broker => step("cp \$(which papi_memctl) .; echo 1 >$yama; " . as_nobody('./papi_memctl record sh -c ' . traffic(1000))
           . "; echo 0 >$yama; $report"),
@@ -112,11 +109,6 @@ subtest 'sharing' => sub {
     like $guest->{broker}{stderr}, qr/\A.*recording in.*\n\z/, 'their broker is silent, and leaves nothing';
     is $guest->{broker_killed}{stdout}, "papi_memctld\n", 'not even after SIGKILL';
     is $guest->{stranger}{stdout},      "1\n",            'it serves no other user';
-
-    my @three = records($guest->{three_brokers}{stdout});
-    is_deeply [ map { [ @{ $_->{job} }{qw(status read_bytes)} ] } @three ], [ ([ 'counted', 1000 * $UNIT ]) x 2, [ 'not counted', undef ] ],
-      'four counters serve two such runs at once' or diag explain $guest->{three_brokers};
-    like $three[2]{nodes}[0]{error}, qr/cannot start counting.*run papi_memctld/, 'and a third says why it has none';
     is_deeply job_of('no_broker'), [ 'counted', 1000 * $UNIT ], 'a broker that cannot start stops nothing';
     like $guest->{no_broker}{stderr}, qr/own papi_memctld did not start/, 'and is reported';
 
@@ -146,6 +138,19 @@ subtest 'stat' => sub {
     is_deeply [ map { [ $_->{ranks}, counts($_)->{READ_BYTES} ] } records($guest->{namespaces}{stdout}) ], [ [ 2, 11 * $UNIT ] ],
       'the recorder outlasts the first rank in its PID namespace';
     like $guest->{exporters}{stderr}, qr/another stat is writing 'a.prom'/, 'an exporter leaves the file of another';
+};
+
+long_subtest 'three runs at once, each with a broker of its own' => sub {
+    my $step = boot(
+        'snbep', { CLOCK => 'instructions', CORES => 1 },
+        runs => step("echo 0 >/proc/sys/kernel/perf_event_paranoid; chmod 666 /proc/mcsim/ctl; echo 1 >$yama; " . as_nobody("for run in a b c; do $recorder -o \$run sh -c "
+              . quote('touch $$.in; await "test -e done"') . ' & n=$((n + 1)); await "test \$(ls *.in | wc -l) = $n"; done; '
+              . ctl('traffic 1000 0') . '; touch done; wait') . "; for run in a b c; do $report \$run | tr -d '\\n'; echo; done"),
+    )->{runs};
+    my @three = records($step->{stdout});
+    is_deeply [ map { [ @{ $_->{job} }{qw(status read_bytes)} ] } @three ], [ ([ 'counted', 1000 * $UNIT ]) x 2, [ 'not counted', undef ] ],
+      'four counters serve two such runs at once' or diag explain $step;
+    like $three[2]{nodes}[0]{error}, qr/cannot start counting.*run papi_memctld/, 'and a third says why it has none';
 };
 
 long_subtest 'a recording of a day' => sub {
