@@ -83,7 +83,7 @@ static void print_run(FILE *page, const json_t *report)
 {
     const json_t *run = json_object_get(report, "run");
     char *command = join_strings(json_object_get(run, "command"), " ");
-    MEMCTL_TEXT(window, 128);
+    MEMCTL_TEXT(excerpt, 128);
 
     html_print(page, "<title>", *command ? command : "Memory traffic", "</title>\n");
     html_print(page, "<h1>", *command ? command : "Memory traffic", "</h1>\n<dl>\n");
@@ -92,10 +92,10 @@ static void print_run(FILE *page, const json_t *report)
     print_date(page, text_at(run, "start"));
     print_fact(page, "Recording", text_at(run, "path"));
     if (number_at(run, "from") > 0)
-        memctl_text_list(&window, "from %g s", number_at(run, "from"));
+        memctl_text_list(&excerpt, "from %g s", number_at(run, "from"));
     if (number_at(run, "to") > 0)
-        memctl_text_list(&window, "up to %g s", number_at(run, "to"));
-    print_fact(page, "Part shown", window.data);
+        memctl_text_list(&excerpt, "up to %g s", number_at(run, "to"));
+    print_fact(page, "Part shown", excerpt.data);
     fputs("</dl>\n", page);
 }
 

@@ -174,7 +174,7 @@ static int compare_names(const void *a, const void *b)
 /* A node that ran wholly outside --from and --to lacks nothing, and has no row. */
 static void arrange_nodes(struct run *run)
 {
-    for (size_t i = run->n_nodes; i-- > 0 && run_has_window(run);) {
+    for (size_t i = run->n_nodes; i-- > 0 && run_has_excerpt(run);) {
         struct node *node = &run->nodes[i];
 
         if (!is_counted(&node->whole.total) && !node->whole.total.is_partial) {
@@ -247,8 +247,8 @@ static void make_model(struct model *model, struct run *run)
 
 /* ---- Paths ---- */
 
-/* Loose files tell the run's start only as they are read, so a window takes two readings. */
-static int read_loose_window(struct run *run, char *const *paths)
+/* Loose files tell the run's start only as they are read, so an excerpt takes two readings. */
+static int read_loose_excerpt(struct run *run, char *const *paths)
 {
     const struct model_options whole = {.flops = run->options->flops,
                                         .is_mixed = run->options->is_mixed};
@@ -285,7 +285,7 @@ static int read_paths(struct run *run, char *const *paths, struct names *runs)
              runs->n > 1 ? "newest" : "only", paths[i]);
         return read_recording(run, runs->at[runs->n - 1]);
     }
-    return run_has_window(run) ? read_loose_window(run, paths) : read_loose(run, paths);
+    return run_has_excerpt(run) ? read_loose_excerpt(run, paths) : read_loose(run, paths);
 }
 
 int model_build(struct model *model, char *const *paths, const struct model_options *options)

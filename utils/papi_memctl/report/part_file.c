@@ -339,7 +339,7 @@ void part_read(struct run *run, struct node *node, const char *path, const json_
         node_mark_partial(node, text_at(header, "error"));
     if (fault.length > 0) {
         sums->own_seconds = NAN;
-        if (part.start + part.time < node_window(run, node).to)
+        if (part.start + part.time < node_excerpt(run, node).to)
             node_mark_cut_off(run, node, path, fault.data);
     }
     free(part.sockets);

@@ -6,10 +6,10 @@
 #include "report/input_file.h"
 #include "report/paths.h"
 
-/* A call is never split: one that lies across an end of the window makes its region partial. */
+/* A call is never split: one that lies across an end of the excerpt makes its region partial. */
 static void add_recorded_call(struct rank_reader *reader, struct call *call)
 {
-    const struct span *life = &reader->life, *window = &reader->window;
+    const struct span *life = &reader->life, *excerpt = &reader->excerpt;
     const struct span time =
         call->is_stamped
             ? (struct span){call->end[AXIS_TIME] - call->rise[AXIS_TIME], call->end[AXIS_TIME]}
@@ -17,9 +17,9 @@ static void add_recorded_call(struct rank_reader *reader, struct call *call)
 
     if (time.from < life->from || time.to > life->to) {
         reader->has_stranger = call->is_missed = true;
-    } else if (time.to <= window->from || time.from >= window->to) {
+    } else if (time.to <= excerpt->from || time.from >= excerpt->to) {
         return;
-    } else if (time.from < window->from || time.to > window->to) {
+    } else if (time.from < excerpt->from || time.to > excerpt->to) {
         reader->has_cut_call = call->is_missed = true;
         call->flops = NAN;
     }

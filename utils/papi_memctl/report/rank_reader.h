@@ -8,8 +8,8 @@
 
 /* For recorded files, the caller sets the first two members.  The rest starts as zeros. */
 struct rank_reader {
-    struct span life;   /* of the node's recording, on the clock of the calls' stamps */
-    struct span window; /* what is reported, likewise */
+    struct span life;    /* of the node's recording, on the clock of the calls' stamps */
+    struct span excerpt; /* what is reported, likewise */
 
     struct regions regions;
     size_t n_threads;
@@ -19,7 +19,7 @@ struct rank_reader {
     size_t n_owners; /* in which a thread counted :once events */
     bool has_flops;
     bool has_stranger; /* a call lay outside the node's life */
-    bool has_cut_call; /* or across an end of the window */
+    bool has_cut_call; /* or across an end of the excerpt */
 };
 
 /* Adds a file's calls to the regions. */

@@ -274,7 +274,7 @@ int folders_end(struct folder_reader *reader)
 {
     struct run *run = reader->run;
 
-    if (run_has_window(run))
+    if (run_has_excerpt(run))
         return FAIL(EXIT_BAD_INPUT, "'%s' has no times for --from and --to; use 'record'",
                     reader->all->path);
     if (check_events(reader) != EXIT_YES ||

@@ -187,7 +187,7 @@ static void read_regions(struct recording *recording, const struct node *node,
     struct run *run = recording->run;
     struct rank_reader reader = {
         .life = {on_clock(node->life, first).from, on_clock(node->life, last).to},
-        .window = on_clock(node_window(run, node), first),
+        .excerpt = on_clock(node_excerpt(run, node), first),
     };
 
     /* Such a node's ranks may well have counted beyond its last interval. */

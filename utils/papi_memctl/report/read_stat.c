@@ -129,7 +129,7 @@ static bool differ_in(const json_t *a, const json_t *b, const char *key)
 static void cut_off(struct stat_reader *reader, struct node *node, const char *file)
 {
     node_end_stretch(reader->run, node, NULL);
-    if (node->life.to < node_window(reader->run, node).to)
+    if (node->life.to < node_excerpt(reader->run, node).to)
         node_mark_cut_off(reader->run, node, file, "is cut off before its totals");
 }
 
@@ -232,7 +232,7 @@ int stat_take(struct stat_reader *reader, const char *file, const json_t *record
         node_add_interval(run, node, &values.interval);
         return EXIT_YES;
     }
-    if (run_has_window(run) && node->life.to == 0 && is_counted(&values.interval.whole))
+    if (run_has_excerpt(run) && node->life.to == 0 && is_counted(&values.interval.whole))
         return FAIL(EXIT_BAD_INPUT,
                     "'%s' has no intervals for --from and --to; use 'record', or 'stat -I'", file);
     if (json_object_get(node->facts, "seen_ranks") && !take_late_ranks(node, record))

@@ -39,14 +39,14 @@ const char *node_name(const struct node *node)
 
 /* ---- Intervals ---- */
 
-bool run_has_window(const struct run *run)
+bool run_has_excerpt(const struct run *run)
 {
     return run->options->from > 0 || run->options->to > 0;
 }
 
-struct span node_window(const struct run *run, const struct node *node)
+struct span node_excerpt(const struct run *run, const struct node *node)
 {
-    if (!run_has_window(run))
+    if (!run_has_excerpt(run))
         return (struct span){0, INT64_MAX};
 
     const int64_t zero = *text_at(node->facts, "start") ? run->start : 0;
@@ -134,10 +134,10 @@ static bool is_covered(struct node *node, const struct interval *interval)
     return true;
 }
 
-/* An interval is never split: it belongs to the window if its middle does. */
+/* An interval is never split: it belongs to the excerpt if its middle does. */
 bool node_add_interval(struct run *run, struct node *node, struct interval *interval)
 {
-    const struct span window = node_window(run, node);
+    const struct span excerpt = node_excerpt(run, node);
     const struct span time = interval->time;
     const struct traffic *whole = &interval->whole;
     const int64_t middle = time.from + (time.to - time.from) / 2;
@@ -145,7 +145,7 @@ bool node_add_interval(struct run *run, struct node *node, struct interval *inte
     if (is_covered(node, interval))
         return false;
     extend(&node->life, time);
-    if (middle < window.from || middle >= window.to)
+    if (middle < excerpt.from || middle >= excerpt.to)
         return false;
     sum_up(node, interval);
     if (run->options->keeps_timelines)
@@ -177,7 +177,7 @@ static void take_totals(struct run *run, struct node *node, struct interval *tot
     if (is_covered(node, totals))
         return;
     extend(&node->life, totals->time);
-    if (run_has_window(run))
+    if (run_has_excerpt(run))
         return;
     if (run->options->keeps_timelines && node->stretch.to == 0)
         draw(node, totals);

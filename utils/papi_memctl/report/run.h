@@ -83,10 +83,10 @@ void node_free(struct node *node);
 const char *node_name(const struct node *node);
 
 /* Returns whether --from or --to was given. */
-bool run_has_window(const struct run *run);
+bool run_has_excerpt(const struct run *run);
 
 /* Returns what they select of a node, on the clock of its intervals. */
-struct span node_window(const struct run *run, const struct node *node);
+struct span node_excerpt(const struct run *run, const struct node *node);
 
 /* Adds an interval to the open stretch, and sets its peaks.  Returns whether it is reported. */
 bool node_add_interval(struct run *run, struct node *node, struct interval *interval);

@@ -69,7 +69,7 @@ static void add_peak(struct memctl_text *text, const struct run *run, const json
 {
     const json_t *job = json_object_get(report, "job");
     const double share = number_or_nan(job, "near_peak_share");
-    const char *what = run_has_window(run) ? "this part of the run" : "the run";
+    const char *what = run_has_excerpt(run) ? "this part of the run" : "the run";
 
     if (share > 0) {
         memctl_text_add(
