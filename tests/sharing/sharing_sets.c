@@ -313,6 +313,38 @@ static void child_outlives(void)
     tap_is_int(exit_status(child), 0, "its read then fails, and it is not first for :once");
 }
 
+static bool forks_in_free;
+static int child_status = -1;
+
+/* This takes the place of the C library's.  PAPI holds its lock while it frees a set. */
+void free(void *ptr)
+{
+    extern void __libc_free(void *); /* NOLINT(bugprone-reserved-identifier,cert-dcl*) */
+
+    if (forks_in_free) {
+        forks_in_free = false;
+
+        const pid_t child = fork();
+
+        if (child == 0) {
+            alarm(60);
+            init_papi();
+            _exit(EXIT_SUCCESS);
+        }
+        child_status = exit_status(child);
+    }
+    __libc_free(ptr);
+}
+
+static void a_fork_finds_papi_locked(void)
+{
+    int set = eventset_new();
+
+    forks_in_free = true;
+    MUST(PAPI_destroy_eventset(&set));
+    tap_is_int(child_status, 0, "a child that was forked while PAPI held its lock can initialise");
+}
+
 /* ---- Options ---- */
 
 static void never_called(int set, void *address, long long vector, void *context)
@@ -399,6 +431,7 @@ int main(int argc, char **argv)
     parent_outlives(child_exits, "exits");
     parent_outlives(child_execs, "has no counter after exec");
     child_outlives();
+    a_fork_finds_papi_locked();
     overflow_is_refused();
     writing_and_attaching_are_refused();
     uncore_options_are_accepted();

@@ -104,8 +104,10 @@ static void in_parent(void)
     after_fork(MEMCTL_FORK_IN_PARENT);
 }
 
+/* PAPI_library_init takes PAPI's internal lock before it resets its locks. */
 static void in_child(void)
 {
+    _papi_hwi_unlock(INTERNAL_LOCK);
     pthread_mutex_init(&opening.mutex, NULL);
     after_fork(MEMCTL_FORK_IN_CHILD);
 }
