@@ -225,10 +225,10 @@ subtest 'what a rank may add to its regions' => sub {
 
 long_subtest 'a region in a loop' => sub {
     my $run = regions('loop', [ [ [ all => 0, 40 ] ] ]);
-    my @calls = map { [ step => $_ / 12_500, ($_ + 0.5) / 12_500, 7, 0 ] } 0 .. 499_999;
+    my @calls = map { [ step => $_ / 15_625, ($_ + 0.5) / 15_625, 7, 0 ] } 0 .. 624_999;
     my $file  = save("$run/ranks/0/papi_hl_output/rank_000000.json", recorded_ranks(sub ($time) { 1e9 * $time }, [ [ all => 0, 40 ], @calls ]));
-    cmp_ok -s $file, '>', 300e6, 'makes a large file';
-    is rows('regions', 'status calls read_bytes', $run)->{step}, 'counted 500000 20000000000', 'all of which is read';
+    cmp_ok -s $file, '>', 256 << 20, 'makes a large file';
+    is rows('regions', 'status calls read_bytes', $run)->{step}, 'counted 625000 20000000000', 'all of which is read';
 };
 
 subtest 'a rank without its regions' => sub {
