@@ -9,8 +9,11 @@ use Lab        qw(as_nobody boot each_kernel is_test_all);
 use List::Util qw(sum);
 use Test::More;
 
-# With this many steps the slowest loop lasts 50 intervals of 2 ms, and the others fewer.
+# With this many steps the fastest loop lasts 60 ms. A loop shares only the intervals at its two ends,
+# but on one CPU the recorder can wake late, and those then took up to 6 ms. So the loops whose bytes
+# are judged run four times as long, and 5% of that is twice as much.
 my $LINES  = 1_800_000;
+my $LONG   = $LINES * 4;
 my $HALF   = $LINES / 2;
 my $SHORT  = $LINES / 5;
 my $PHASES = 'build/tests/record/phases';
@@ -47,7 +50,6 @@ sub check_loops ($report) {
     for my $name (qw(load copy triad)) {
         my ($got, $want) = ($rows->{$name}, $truth->{$name});
         my $bytes = $want->{read_bytes} + $want->{write_bytes};
-        cmp_ok($want->{cpu_seconds}, '<', 55 * 0.002, "$name lasts at most about 50 intervals");
         near($got->{$_}, $want->{$_}, 0.05, "$name: $_") for grep { $want->{$_} } sort keys %{$want};
         near($got->{total_bytes}, $bytes, 0.05, "$name: total_bytes");
         near($got->{total_bandwidth}, $bytes / $report->{wall_seconds}{$name}, 0.05, "$name: total_bandwidth");
@@ -75,7 +77,7 @@ sub check_functions (@) {
     my $guest = boot(
         'snbep', { CLOCK => 'instructions', TRAFFIC => 'guest', LLC_KIB => 256, SOCKETS => 1, CORES => 1 },
         warm_up     => recorded(2,  "sh -c '$PHASES $SHORT 1 xlct; true'"),
-        loops       => recorded(2,  "sh -c '$PHASES $LINES 1 xlct; true'"),
+        loops       => recorded(2,  "sh -c '$PHASES $LONG 1 xlct; true'"),
         beside      => recorded(10, "$PHASES $LINES 1 c xx"),
         barrier     => recorded(10, "$PHASES $LINES 1 c s"),
         alternating => "$IN_STEP; " . recorded(20, "$PHASES \$steps 80 cx"),
