@@ -111,15 +111,6 @@ struct memctl_info {
 /* Describes the machine. */
 struct memctl_info memctl_info(const struct memctl *core);
 
-struct memctl_box_info {
-    const char *label; /* of its kind, such as "iMC channel" */
-    struct memctl_location at;
-    bool is_spare; /* seldom a channel and then reads 0, so it is summed but not listed */
-};
-
-/* Describes one of the machine's boxes, which are in the order of kind, socket and channel. */
-struct memctl_box_info memctl_box_info(const struct memctl *core, size_t box);
-
 /* Returns one of the sentences on what the portable events cover, or NULL after the last. */
 const char *memctl_note(const struct memctl *core, size_t index);
 
@@ -251,12 +242,12 @@ static inline bool memctl_has_count(enum memctl_state state)
 }
 
 /*
- * Gives the set's own array of values, by position, even if it fails.  It returns MEMCTL_LOST if
- * any has no count; a lost one stays so until a reset.  It allocates nothing and takes no lock.
+ * Brings the set's values up to date, even if it fails.  It returns MEMCTL_LOST if any has no
+ * count; a lost one stays so until a reset.  It allocates nothing and takes no lock.
  */
-int memctl_set_read(struct memctl_set *set, const struct memctl_value **values);
+int memctl_set_read(struct memctl_set *set);
 
-/* Returns the values of the last read, by position. */
+/* Returns the set's own array of values, by position, which each read fills. */
 const struct memctl_value *memctl_set_values(const struct memctl_set *set);
 
 /*

@@ -117,7 +117,7 @@ struct memctl_box {
 /* Returns the table that describes the machine. */
 const struct memctl_controller *memctl_controller_of(const struct memctl *core);
 
-/* Each returns one of the machine's kinds of box, or one of its boxes; or NULL after the last. */
+/* Each returns one, or NULL after the last.  Boxes are in the order of kind, socket and channel. */
 const struct memctl_kind *memctl_kind_at(const struct memctl *core, size_t index);
 const struct memctl_box *memctl_box_at(const struct memctl *core, size_t index);
 

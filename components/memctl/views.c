@@ -26,14 +26,6 @@ struct memctl_info memctl_info(const struct memctl *core)
     };
 }
 
-struct memctl_box_info memctl_box_info(const struct memctl *core, size_t box)
-{
-    const struct memctl_box *own = &core->machine->boxes[box];
-
-    return (struct memctl_box_info){core->machine->kinds[own->kind].type->label, own->at,
-                                    own->is_spare};
-}
-
 const char *memctl_note(const struct memctl *core, size_t index)
 {
     return memctl_machine_note(core->machine, index);

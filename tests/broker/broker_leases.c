@@ -55,7 +55,7 @@ static void check_messages(void)
     struct held held = lease();
     struct memctl_lease_page *page = page_of(&held);
 
-    page->state = MEMCTL_LEASE_PAUSED;
+    page->state = MEMCTL_LEASE_PARKED;
     send(held.connection, "P", 1, 0);
     tap_ok(is_hung_up(&held) && page->state == MEMCTL_LEASE_ENDED,
            "a lease that stays paused is ended");

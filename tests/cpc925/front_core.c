@@ -77,8 +77,8 @@ enum outcome front_start(struct front_set *set)
 
 enum outcome front_read(struct front_set *set, long long *values)
 {
-    const struct memctl_value *own = NULL;
-    const int status = memctl_set_read(set->set, &own);
+    const struct memctl_value *own = memctl_set_values(set->set);
+    const int status = memctl_set_read(set->set);
 
     for (size_t i = 0; i < set->n && status == MEMCTL_OK; i++)
         values[i] = own[i].count;

@@ -241,7 +241,7 @@ static void fake_start(const char *target, const char *names, bool is_multiplexe
     };
     static const struct memctl_backend_ops *const backends[] = {&ops, NULL};
     char copy[512];
-    size_t slot = 0;
+    size_t position = 0;
 
     fake_close();
     fake_must(memctl_open_target(target, &fake.core));
@@ -256,7 +256,7 @@ static void fake_start(const char *target, const char *names, bool is_multiplexe
     for (char *rest = copy; rest; fake.n_requests++) {
         fake_must(
             memctl_parse(fake.core->catalog, strsep(&rest, " "), &fake.requests[fake.n_requests]));
-        fake_must(memctl_set_add(fake.set, fake.requests[fake.n_requests], &slot));
+        fake_must(memctl_set_add(fake.set, fake.requests[fake.n_requests], &position));
     }
     fake_must(memctl_set_start(fake.set));
 }
@@ -272,14 +272,14 @@ static inline void fake_rate(uint64_t rate)
 /* Reads the set, and returns its first count, or -1 if the read fails. */
 static inline long long fake_count(void)
 {
-    const struct memctl_value *values = NULL;
+    const struct memctl_value *values = memctl_set_values(fake.set);
 
-    return memctl_set_read(fake.set, &values) == MEMCTL_OK ? values[0].count : -1;
+    return memctl_set_read(fake.set) == MEMCTL_OK ? values[0].count : -1;
 }
 
-static inline struct memctl_value fake_value(size_t slot)
+static inline struct memctl_value fake_value(size_t position)
 {
-    return memctl_set_values(fake.set)[slot];
+    return memctl_set_values(fake.set)[position];
 }
 
 /* Checks that a read fails for this reason, and gives no count. */

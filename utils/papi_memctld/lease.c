@@ -11,7 +11,7 @@
 #include "base/futex.h"
 #include "clocks.h"
 
-/* A paused lease keeps its counters for this long, unless another request needs them. */
+/* A parked lease keeps its counters for this long, unless another request needs them. */
 #define GRACE_NS (50 * MEMCTL_MILLISECOND)
 
 /* The memory in which one user's processes share their readings.  The broker never maps it. */
@@ -26,7 +26,7 @@ struct board {
 static void revoke_lease(struct lease *lease)
 {
     rows_release(&lease->rows);
-    lease->paused_at = 0;
+    lease->parked_at = 0;
     if (!lease->page)
         return;
     atomic_store(&lease->page->state, MEMCTL_LEASE_ENDED);
@@ -36,12 +36,12 @@ static void revoke_lease(struct lease *lease)
     shutdown(lease->connection, SHUT_RDWR);
 }
 
-static bool end_pause(const struct lease *lease)
+static bool end_if_parked(const struct lease *lease)
 {
-    uint32_t paused = MEMCTL_LEASE_PAUSED;
+    uint32_t parked = MEMCTL_LEASE_PARKED;
 
     return lease->page &&
-           atomic_compare_exchange_strong(&lease->page->state, &paused, MEMCTL_LEASE_ENDED);
+           atomic_compare_exchange_strong(&lease->page->state, &parked, MEMCTL_LEASE_ENDED);
 }
 
 uint64_t leases_expire(const struct leases *leases, uint64_t now)
@@ -49,14 +49,14 @@ uint64_t leases_expire(const struct leases *leases, uint64_t now)
     uint64_t next = UINT64_MAX;
 
     for (struct lease *lease = leases->first; lease; lease = lease->next) {
-        const uint64_t due = lease->paused_at ? lease->paused_at + GRACE_NS : UINT64_MAX;
+        const uint64_t due = lease->parked_at ? lease->parked_at + GRACE_NS : UINT64_MAX;
 
         if (due > now)
             next = due < next ? due : next;
-        else if (end_pause(lease))
+        else if (end_if_parked(lease))
             revoke_lease(lease);
         else
-            lease->paused_at = 0;
+            lease->parked_at = 0;
     }
     return next;
 }
@@ -64,7 +64,7 @@ uint64_t leases_expire(const struct leases *leases, uint64_t now)
 void leases_revoke(const struct leases *leases, bool only_idle)
 {
     for (struct lease *lease = leases->first; lease; lease = lease->next)
-        if (!only_idle || end_pause(lease) ||
+        if (!only_idle || end_if_parked(lease) ||
             poll(&(struct pollfd){.fd = lease->connection, .events = POLLRDHUP}, 1, 0) == 1)
             revoke_lease(lease);
 }
@@ -164,7 +164,7 @@ static int fill(struct leases *leases, struct lease *lease, const struct order *
 {
     int status = rows_take(&lease->rows, leases->pool, order, leases->has_bpf, message);
 
-    /* Those in the way may have paused, or hung up just now. */
+    /* Those in the way may have parked, or hung up just now. */
     if (status == MEMCTL_CONFLICT) {
         leases_revoke(leases, true);
         status = rows_take(&lease->rows, leases->pool, order, leases->has_bpf, message);
@@ -243,7 +243,7 @@ bool lease_hear(struct lease *lease, char message)
         return false;
     if (message == MEMCTL_MESSAGE_READ)
         serve_reading(lease);
-    else if (message == MEMCTL_MESSAGE_PAUSED)
-        lease->paused_at = memctl_now();
-    return message == MEMCTL_MESSAGE_READ || message == MEMCTL_MESSAGE_PAUSED;
+    else if (message == MEMCTL_MESSAGE_PARKED)
+        lease->parked_at = memctl_now();
+    return message == MEMCTL_MESSAGE_READ || message == MEMCTL_MESSAGE_PARKED;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* A lease is a connection's hold on some rows.  It ends with a hang-up, or soon after a pause. */
+/* A lease is a connection's hold on some rows.  It ends with a hang-up, or soon after parking. */
 #ifndef MEMCTLD_LEASE_H
 #define MEMCTLD_LEASE_H
 
@@ -29,7 +29,7 @@ struct lease {
     size_t page_size;
     int page_fd; /* until the reply has been sent */
     uint32_t n_readings;
-    uint64_t paused_at; /* by memctl_now, when the client last said so; or 0 */
+    uint64_t parked_at; /* by memctl_now, when the client last said so; or 0 */
 };
 
 struct leases {
@@ -51,10 +51,10 @@ bool lease_hear(struct lease *lease, char message);
 /* Revokes and frees a lease, which may be NULL. */
 void lease_destroy(struct leases *leases, struct lease *lease);
 
-/* Revokes the leases that have been paused for too long.  Returns when the next is due. */
+/* Revokes the leases that have been parked for too long.  Returns when the next is due. */
 uint64_t leases_expire(const struct leases *leases, uint64_t now);
 
-/* Revokes all leases; or with `only_idle`, those that are paused or whose clients have hung up. */
+/* Revokes all leases; or with `only_idle`, those that are parked or whose clients have hung up. */
 void leases_revoke(const struct leases *leases, bool only_idle);
 
 /* Names a process that has a lease on a group, as the pool wants it. */

@@ -27,7 +27,7 @@ enum {
 };
 
 enum stage {
-    WAITING, /* for its user's turn */
+    WAITING, /* until its user's rate allows it */
     ASKING,
     LEASING,
     DRAINING, /* it has not read its reply, whose descriptors count against the broker */
@@ -203,7 +203,7 @@ static bool hear_lessee(struct server *server, struct connection *connection)
 
     if (length != 1 || !lease_hear(connection->lease, message[0]))
         return length < 0 && errno == EAGAIN;
-    if (message[0] == MEMCTL_MESSAGE_PAUSED && server->due > memctl_now() + TICK_NS)
+    if (message[0] == MEMCTL_MESSAGE_PARKED && server->due > memctl_now() + TICK_NS)
         server->due = memctl_now() + TICK_NS;
     return true;
 }

@@ -320,11 +320,10 @@ static int read_values(struct memctl_set *set)
                        "region and read again, or call PAPI_reset and then PAPI_stop to give up");
 }
 
-int memctl_set_read(struct memctl_set *set, const struct memctl_value **values)
+int memctl_set_read(struct memctl_set *set)
 {
     const int status = check_counting(set);
 
-    *values = set->values;
     set->has_subtotals = status == MEMCTL_OK;
     if (status == MEMCTL_OK)
         return read_values(set);

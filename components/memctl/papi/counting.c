@@ -102,12 +102,12 @@ static int advise_reset(const struct memctl_set *set, int status)
  */
 static int read_set(struct memctl_eventset *eventset)
 {
-    const struct memctl_value *values = NULL;
+    const struct memctl_value *values = memctl_set_values(eventset->set);
 
     if (!eventset->is_running)
         return refuse_stopped();
 
-    int status = memctl_set_read(eventset->set, &values);
+    int status = memctl_set_read(eventset->set);
 
     if (status != MEMCTL_OK)
         memctl_front_code(advise_reset(eventset->set, status));

@@ -109,7 +109,7 @@ enum {
 /* Each message from the client is one of these bytes. */
 enum {
     MEMCTL_MESSAGE_READ = 'R',   /* asks for a reading in the page */
-    MEMCTL_MESSAGE_PAUSED = 'P', /* says that the page's state has changed to that */
+    MEMCTL_MESSAGE_PARKED = 'P', /* says that the page's state has changed to that */
 };
 
 /* A row's totals, by need.  A count from -4095 to -1 is a negative errno. */
@@ -129,10 +129,10 @@ static inline int memctl_count_error(uint64_t count)
     return count >= (uint64_t)-MEMCTL_LARGEST_ERRNO ? (int)-count : 0;
 }
 
-/* The client pauses and resumes a lease, and the broker ends it, each by a compare-and-swap. */
+/* The client parks and unparks a lease, and the broker ends it, each by a compare-and-swap. */
 enum memctl_lease_state {
     MEMCTL_LEASE_RUNNING,
-    MEMCTL_LEASE_PAUSED, /* the broker soon ends it, and at once if the counters are needed */
+    MEMCTL_LEASE_PARKED, /* the broker soon ends it, and at once if the counters are needed */
     MEMCTL_LEASE_ENDED,
 };
 

@@ -146,13 +146,13 @@ static bool start(const struct set *set)
 /* The baseline was taken while the traffic went from `before` to `after`. */
 static void check_read(const struct set *set, int64_t before, int64_t after)
 {
-    const struct memctl_value *values = NULL;
+    const struct memctl_value *values = memctl_set_values(set->set);
 
     add_traffic();
 
     const int64_t least = traffic - after;
 
-    if (memctl_set_read(set->set, &values) != MEMCTL_OK)
+    if (memctl_set_read(set->set) != MEMCTL_OK)
         disprove("a running set has a fault");
     for (size_t i = 0; i < N_EVENTS; i++) {
         const int64_t weight = WORLD_BOXES * (int64_t)kernel_weight(events[i].config);

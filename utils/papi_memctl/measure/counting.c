@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "tables.h"
+
 #define MIN_COVERAGE 0.005
 
 /* ---- Slices ---- */
@@ -18,18 +20,18 @@ static struct slice slice_at(const struct selection *selection, size_t request,
     struct slice slice = {.request = request, .scope = scope};
 
     for (size_t i = 0, n = memctl_info(selection->core).n_boxes; i < n; i++) {
-        const struct memctl_box_info box = memctl_box_info(selection->core, i);
+        const struct memctl_box *box = memctl_box_at(selection->core, i);
 
         if (!memctl_request_counts_on(selection->core, selection->requests[request], i) ||
-            !memctl_location_within(box.at, scope))
+            !memctl_location_within(box->at, scope))
             continue;
-        slice.n_spare += box.is_spare;
+        slice.n_spare += box->is_spare;
         if (slice.n_boxes++ == 0)
-            slice.at = box.at;
+            slice.at = box->at;
         slice.at = (struct memctl_location){
-            common(slice.at.socket, box.at.socket), common(slice.at.die, box.at.die),
-            common(slice.at.node, box.at.node), common(slice.at.channel, box.at.channel),
-            common(slice.at.memory, box.at.memory)};
+            common(slice.at.socket, box->at.socket), common(slice.at.die, box->at.die),
+            common(slice.at.node, box->at.node), common(slice.at.channel, box->at.channel),
+            common(slice.at.memory, box->at.memory)};
     }
     return slice;
 }
@@ -120,8 +122,8 @@ bool counting_start(struct counting *counting)
 
 bool counting_read(struct counting *counting, struct counts *counts)
 {
-    const struct memctl_value *values = NULL;
-    const int status = memctl_set_read(counting->set, &values);
+    const struct memctl_value *values = memctl_set_values(counting->set);
+    const int status = memctl_set_read(counting->set);
     const struct memctl_value *time = &values[counting->selection->n_requests];
 
     for (size_t i = 0; i < counting->n_slices; i++)

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 #include "measure/locations.h"
 
+#include "tables.h"
+
 /* As an unsigned number, MEMCTL_ANY is the highest, so a whole comes after its parts. */
 static int compare_locations(const void *left, const void *right)
 {
@@ -28,7 +30,7 @@ static void add_location(struct memctl_location *locations, size_t *n, struct me
 
 struct memctl_location location_of_box(const struct memctl *core, size_t box, enum split split)
 {
-    const struct memctl_location own = memctl_box_info(core, box).at;
+    const struct memctl_location own = memctl_box_at(core, box)->at;
     struct memctl_location at = MEMCTL_EVERYWHERE;
 
     if (split == SPLIT_NUMA_NODES)
@@ -87,8 +89,8 @@ size_t count_sockets(const struct memctl *core)
 bool location_is_spare(const struct memctl *core, struct memctl_location location)
 {
     for (size_t i = 0; i < memctl_info(core).n_boxes; i++)
-        if (!memctl_box_info(core, i).is_spare &&
-            memctl_location_within(memctl_box_info(core, i).at, location))
+        if (!memctl_box_at(core, i)->is_spare &&
+            memctl_location_within(memctl_box_at(core, i)->at, location))
             return false;
     return true;
 }

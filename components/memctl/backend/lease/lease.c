@@ -54,13 +54,13 @@ static bool change_state(const struct memctl_lease *lease, uint32_t from, uint32
     return atomic_compare_exchange_strong(&lease->page->state, &from, to);
 }
 
-/* The lease pauses with the last of its groups. */
+/* The lease is parked with the last of its groups. */
 static bool park(struct memctl_group *group)
 {
     struct memctl_lease *lease = lease_of(group);
-    const char message = MEMCTL_MESSAGE_PAUSED;
+    const char message = MEMCTL_MESSAGE_PARKED;
 
-    if (--lease->n_running == 0 && change_state(lease, MEMCTL_LEASE_RUNNING, MEMCTL_LEASE_PAUSED) &&
+    if (--lease->n_running == 0 && change_state(lease, MEMCTL_LEASE_RUNNING, MEMCTL_LEASE_PARKED) &&
         memctl_descriptor_is_ours(&lease->connection))
         send(lease->connection.fd, &message, 1, MSG_NOSIGNAL);
     return true;
@@ -70,7 +70,7 @@ static int unpark(struct memctl_group *group)
 {
     struct memctl_lease *lease = lease_of(group);
 
-    if (lease->n_running == 0 && !change_state(lease, MEMCTL_LEASE_PAUSED, MEMCTL_LEASE_RUNNING))
+    if (lease->n_running == 0 && !change_state(lease, MEMCTL_LEASE_PARKED, MEMCTL_LEASE_RUNNING))
         return MEMCTL_LOST;
     lease->n_running++;
     return MEMCTL_OK;
