@@ -5,8 +5,8 @@ use v5.36;
 
 use Cli        qw(near);
 use JSON::PP   qw(decode_json);
-use Lab        qw(as_nobody boot each_kernel is_test_all);
-use List::Util qw(sum);
+use Lab        qw(as_nobody boot each_kernel is_test_all long_subtest);
+use List::Util qw(min sum);
 use Test::More;
 
 # With this many steps the fastest loop lasts 60 ms. A loop shares only the intervals at its two ends,
@@ -19,6 +19,8 @@ my $SHORT  = $LINES / 5;
 my $PHASES = 'build/tests/record/phases';
 my $RANK   = "papi_memctl record -o /tmp/runs -I 10 -- $PHASES $HALF";
 my $REPORT = 'papi_memctl report --json /tmp/runs';
+
+my %ONE_CPU = (CLOCK => 'instructions', TRAFFIC => 'guest', LLC_KIB => 256, SOCKETS => 1, CORES => 1);
 
 # Finds the steps for which a copy and a computation take one sampling period at -I 20.
 my $IN_STEP = "steps=\$($PHASES 30000 10 cx | awk '{ t += \$4 } END { print int(30000 * 10 * 0.00194662 / t) }')";
@@ -70,12 +72,22 @@ sub check_bystander ($report, $name) {
     return;
 }
 
+# With intervals of 20 ms, late ends cost a loop of 50 intervals at most 4.8%.
+sub check_fifty_intervals () {
+    my $guest = boot('snbep', \%ONE_CPU,
+        warm_up => recorded(20, "sh -c '$PHASES $SHORT 1 xlct; true'"),
+        loops   => recorded(20, "sh -c '$PHASES @{[ $LINES * 17 ]} 1 xlct; true'"));
+    my $report = outcome($guest->{loops});
+    near(min(map { $report->{wall_seconds}{$_} } qw(load copy triad)), 50 * 0.02, 0.05, 'the fastest loop has 50 intervals');
+    return check_loops($report);
+}
+
 # With one CPU, threads take turns every few milliseconds, and not when the emulator chooses.
 # The first step caches the files that the recorder needs, or it would miss intervals while it
 # waits for the host.
 sub check_functions (@) {
     my $guest = boot(
-        'snbep', { CLOCK => 'instructions', TRAFFIC => 'guest', LLC_KIB => 256, SOCKETS => 1, CORES => 1 },
+        'snbep', \%ONE_CPU,
         warm_up     => recorded(2,  "sh -c '$PHASES $SHORT 1 xlct; true'"),
         loops       => recorded(2,  "sh -c '$PHASES $LONG 1 xlct; true'"),
         beside      => recorded(10, "$PHASES $LINES 1 c xx"),
@@ -124,5 +136,6 @@ sub check_functions (@) {
 }
 
 is_test_all() ? each_kernel(\&check_functions) : check_functions();
+long_subtest('loops of 50 intervals', \&check_fifty_intervals);
 
 done_testing;

@@ -153,7 +153,7 @@ static void start_others_beside(void)
 {
     const int many = new_set(FOUR_OTHERS);
 
-    is_refusal(PAPI_start(many), PAPI_ECNFLCT, "with this process's",
+    is_refusal(PAPI_start(many), PAPI_ECNFLCT, "with one of this process",
                "a set that does not fit beside them is refused at start");
     eventset_free(many);
 

@@ -130,29 +130,23 @@ static int add_row(const struct memctl_machine *machine, const struct memctl_bro
 
 /* ---- The whole message ---- */
 
-/* The fields of a request that come before its rows. */
-struct head {
-    struct memctl_broker_header header;
-    uint32_t action;
-    uint32_t n_rows;
-};
-
-static int check_head(const struct head *head, size_t length)
+static int check_head(const struct memctl_broker_request *request, size_t length)
 {
-    const uint32_t least = head->action == MEMCTL_ACTION_PROBE ? 0 : 1;
-    const uint32_t most = head->action == MEMCTL_ACTION_FIND_ROOM ? 1 : MEMCTL_BROKER_ROWS;
-    const size_t expected = memctl_broker_request_size(head->n_rows);
+    const uint32_t least = request->action == MEMCTL_ACTION_PROBE ? 0 : 1;
+    const uint32_t most = request->action == MEMCTL_ACTION_FIND_ROOM ? 1 : MEMCTL_BROKER_ROWS;
+    const size_t expected = memctl_broker_request_size(request->n_rows);
 
-    if (length < sizeof(head->header) || head->header.magic != MEMCTL_BROKER_MAGIC)
+    if (length < sizeof(request->header) || request->header.magic != MEMCTL_BROKER_MAGIC)
         return MEMCTL_FAIL(MEMCTL_INVALID, "the message is not a request");
-    if (head->header.version != MEMCTL_BROKER_VERSION)
+    if (request->header.version != MEMCTL_BROKER_VERSION)
         return MEMCTL_FAIL(MEMCTL_INVALID, "the request is of protocol version %u, not %d",
-                           head->header.version, MEMCTL_BROKER_VERSION);
-    if (head->action < MEMCTL_ACTION_LEASE || head->action > MEMCTL_ACTION_FIND_ROOM)
-        return MEMCTL_FAIL(MEMCTL_INVALID, "the request has the unknown action %u", head->action);
-    if (head->n_rows < least || head->n_rows > most)
+                           request->header.version, MEMCTL_BROKER_VERSION);
+    if (request->action < MEMCTL_ACTION_LEASE || request->action > MEMCTL_ACTION_FIND_ROOM)
+        return MEMCTL_FAIL(MEMCTL_INVALID, "the request has the unknown action %u",
+                           request->action);
+    if (request->n_rows < least || request->n_rows > most)
         return MEMCTL_FAIL(MEMCTL_INVALID, "the request takes %u to %u rows, not %u", least, most,
-                           head->n_rows);
+                           request->n_rows);
     if (length != expected)
         return MEMCTL_FAIL(MEMCTL_INVALID, "the request is %s than %zu bytes",
                            length < expected ? "shorter" : "longer", expected);
@@ -162,20 +156,17 @@ static int check_head(const struct head *head, size_t length)
 int request_parse(const struct memctl_machine *machine, const void *bytes, size_t length,
                   struct order *order)
 {
-    struct head head = {{0, 0}, 0, 0};
+    static struct memctl_broker_request request;
 
     order->n_rows = 0;
-    memcpy(&head, bytes, length < sizeof(head) ? length : sizeof(head));
+    memset(&request, 0, memctl_broker_request_size(0));
+    memcpy(&request, bytes, length < sizeof(request) ? length : sizeof(request));
 
-    int status = check_head(&head, length);
+    int status = check_head(&request, length);
 
     if (status == MEMCTL_OK)
-        order->action = (enum memctl_broker_action)head.action;
-    for (size_t i = 0; i < head.n_rows && status == MEMCTL_OK; i++) {
-        struct memctl_broker_row row;
-
-        memcpy(&row, (const char *)bytes + memctl_broker_request_size(i), sizeof(row));
-        status = add_row(machine, &row, order);
-    }
+        order->action = (enum memctl_broker_action)request.action;
+    for (size_t i = 0; i < request.n_rows && status == MEMCTL_OK; i++)
+        status = add_row(machine, &request.rows[i], order);
     return status;
 }

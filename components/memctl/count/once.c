@@ -4,6 +4,8 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#include "../base/rank.h"
+
 struct claim {
     struct claim *next;
     const struct memctl_request *request;
@@ -23,31 +25,16 @@ static pthread_key_t thread_key;
 /* Gives this process's rank on its node, by the launcher's variables; MEMCTL_ANY if none is set. */
 static int local_rank(int *rank)
 {
-    /* Flux and Slurm are last, because mpirun inside a job can pass one value on to every rank. */
-    static const char *const variables[] = {
-        "OMPI_COMM_WORLD_LOCAL_RANK",
-        "MPI_LOCALRANKID",
-        "MV2_COMM_WORLD_LOCAL_RANK",
-        "PALS_LOCAL_RANKID",
-        "JSM_NAMESPACE_LOCAL_RANK",
-        "FLUX_TASK_LOCAL_ID",
-        "SLURM_LOCALID",
-    };
+    const char *variable = memctl_local_rank_variable();
+    const char *value = variable ? getenv(variable) : NULL;
 
     *rank = MEMCTL_ANY;
-    for (size_t i = 0; i < MEMCTL_COUNT(variables); i++) {
-        const char *value = getenv(variables[i]);
-
-        if (!value || *value == '\0')
-            continue;
-        if (memctl_index(value, rank))
-            return MEMCTL_OK;
-        return MEMCTL_FAIL(MEMCTL_INVALID,
-                           "the node's first rank is unknown, because %s is '%.64s'; unset it, or "
-                           "set it to this process's rank on the node",
-                           variables[i], value);
-    }
-    return MEMCTL_OK;
+    if (!value || memctl_index(value, rank))
+        return MEMCTL_OK;
+    return MEMCTL_FAIL(MEMCTL_INVALID,
+                       "the node's first rank is unknown, because %s is '%.64s'; unset it, or set "
+                       "it to this process's rank on the node",
+                       variable, value);
 }
 
 static void orphan_claims(void *unused)

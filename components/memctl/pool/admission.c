@@ -152,10 +152,11 @@ static int refuse(struct memctl_uses *uses, const struct memctl_use *use,
                                ? memctl_reason()
                                : "it is in another container or namespace, or is not dumpable",
                            MEMCTL_SHARING_REMEDY);
-    return MEMCTL_FAIL(MEMCTL_CONFLICT,
-                       "on %s, this set %s with %s's; wait for that to stop, or give both the same "
-                       "events, which they then share",
-                       where.data, what, who.data);
+    return MEMCTL_FAIL(
+        MEMCTL_CONFLICT,
+        "on %s, this set %s with one of %s; wait for that to stop, or give both the same "
+        "events, which they then share",
+        where.data, what, who.data);
 }
 
 static int refuse_collision(struct memctl_uses *uses, const struct memctl_use *use,

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/rank.h"
 #include "base/sysfs.h"
 #include "common/clocks.h"
 
@@ -15,10 +16,7 @@ enum {
     START_TIME_FIELD = 22, /* of /proc/PID/stat */
 };
 
-/*
- * The order is that in count/once.c, since one launcher may run inside another.  Each member
- * names variables.  Of those for a number, the first that is set counts.
- */
+/* Each member names variables.  Of those for a number, the first that is set counts. */
 static const struct launcher {
     const char *name;
     const char *local_rank;
@@ -212,8 +210,10 @@ double proxy_age(void)
 
 static const struct launcher *find_launcher(void)
 {
+    const char *variable = memctl_local_rank_variable();
+
     for (const struct launcher *at = launchers; at < launchers + MEMCTL_COUNT(launchers); at++)
-        if (*text_of(at->local_rank) && (!at->is_slurm || is_slurm_step()))
+        if (variable && strcmp(at->local_rank, variable) == 0 && (!at->is_slurm || is_slurm_step()))
             return at;
     return NULL;
 }
