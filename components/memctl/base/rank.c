@@ -3,8 +3,6 @@
 
 #include <stdlib.h>
 
-#include ""
-
 const char *memctl_local_rank_variable(void)
 {
     /* Flux and Slurm are last, because mpirun inside a job can pass one value on to every rank. */
@@ -16,9 +14,10 @@ const char *memctl_local_rank_variable(void)
         "JSM_NAMESPACE_LOCAL_RANK",
         "FLUX_TASK_LOCAL_ID",
         "SLURM_LOCALID",
+        NULL,
     };
 
-    for (size_t i = 0; i < MEMCTL_COUNT(variables); i++) {
+    for (size_t i = 0; variables[i]; i++) {
         const char *value = getenv(variables[i]);
 
         if (value && *value != '\0')
