@@ -147,7 +147,7 @@ static int serve(struct search *search, struct memctl_use *use)
             continue;
         }
 
-        struct memctl_group draft = {.backend = NULL};
+        struct memctl_group draft = {.backend = search->backend};
         const int status = memctl_admit(search->uses, use, ops->is_remote ? NULL : groups, &draft);
 
         if (status != MEMCTL_OK)

@@ -209,7 +209,9 @@ int memctl_admit(struct memctl_uses *uses, const struct memctl_use *use,
 
     if (starved)
         return refuse(uses, use, starved, "would starve a multiplexed one, and so collides");
-    if (uses->pool->options.splits_groups || type->refuses_groups)
+    /* The broker is asked for the whole pass, and splits it in its own pool. */
+    if (uses->pool->options.splits_groups ||
+        (type->refuses_groups && !draft->backend->ops->is_remote))
         keep_first_counter(&draft->pass);
     return MEMCTL_OK;
 }

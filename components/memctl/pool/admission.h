@@ -16,7 +16,10 @@ struct memctl_group *memctl_choose_group(struct memctl_group *groups,
                                          const struct memctl_uses *uses,
                                          const struct memctl_use *use);
 
-/* Describes a group for the use's missing counters, or refuses it and says who is in the way. */
+/*
+ * Fills in a draft, which has only its back end, as a group for the use's missing counters.  Or it
+ * refuses that, and says who is in the way.
+ */
 int memctl_admit(struct memctl_uses *uses, const struct memctl_use *use,
                  const struct memctl_group *groups, struct memctl_group *draft);
 
