@@ -16,7 +16,7 @@ each_kernel sub ($linux) {
         'snbep', {},
         shortage => 'build/tests/faults/shortage',
         provoked => 'build/tests/faults/faults_provoked',
-        hotplug  => 'build/tests/faults/faults_hotplug',
+        hotplug  => 'build/tests/faults/faults_hotplug' . ($linux eq 'newest' ? q{} : ' --moves'),
         raced    => 'build/tests/faults/interrupted',
         regions  => 'build/tests/papi/regions 8',
         served   => '. tests/lib/broker.sh; start main >&2; '

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* Takes CPUs offline under running sets, and while one starts. */
+/*
+ * Takes CPUs offline under running sets.  With --moves it also starts a set while the driver
+ * refuses a box that is moving, which the newest kernel's no longer does.
+ */
+#include <asm/perf_regs.h>
 #include <errno.h>
 
 #include "provoked.h"
@@ -47,19 +51,23 @@ static void the_reading_cpu_goes_offline(int cpu, const char *names, long long n
     set_online(cpu, true);
 }
 
-/* While the kernel moves a box to another CPU, it refuses to open it as if it were absent. */
+/*
+ * While the kernel moves a box to another CPU, it refuses to open it as if it were absent.  At
+ * other times it refuses this event later, for its registers.  One that opened would wait for a
+ * lock that the move holds, and so miss it.
+ */
 static bool await_the_move(pid_t mover)
 {
-    struct perf_event_attr attr = {.type = channel_type(0), .size = sizeof attr, .disabled = 1};
+    struct perf_event_attr attr = {.type = channel_type(0),
+                                   .size = sizeof attr,
+                                   .sample_type = PERF_SAMPLE_REGS_INTR,
+                                   .sample_regs_intr = 3ULL << PERF_REG_X86_XMM0};
     siginfo_t info = {.si_pid = 0};
 
-    while (waitid(P_PID, (id_t)mover, &info, WEXITED | WNOHANG | WNOWAIT) == 0 && !info.si_pid) {
-        const int fd = (int)syscall(SYS_perf_event_open, &attr, -1, READING_CPU + 1, -1, 0);
-
-        if (fd < 0)
+    while (waitid(P_PID, (id_t)mover, &info, WEXITED | WNOHANG | WNOWAIT) == 0 && !info.si_pid)
+        if (syscall(SYS_perf_event_open, &attr, -1, READING_CPU + 1, -1, 0) >= 0 ||
+            errno != EOPNOTSUPP)
             return errno == EINVAL;
-        close(fd);
-    }
     return false;
 }
 
@@ -92,7 +100,7 @@ static bool a_set_starts_during_the_move(void)
     return is_moving;
 }
 
-/* The move is too brief to meet every time.  A start that meets it is judged, and never repeated.
+/* A brief move can be missed.  A start that meets it is judged, and never repeated.
  */
 static void sets_start_during_hotplug(void)
 {
@@ -126,13 +134,14 @@ static void a_socket_goes_offline(const char *names)
     tap_is_int(finish(set), 6 * BOXES, "  until the socket is back");
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
     const int descriptors = open_descriptors();
 
     init_papi();
     another_cpu_goes_offline();
-    sets_start_during_hotplug();
+    if (argc > 1 && strcmp(argv[1], "--moves") == 0)
+        sets_start_during_hotplug();
     the_reading_cpu_goes_offline(READING_CPU, "READS WRITES", BOXES);
     the_reading_cpu_goes_offline(READING_CPU + 1, "READS:socket=1:channel=2", 1);
     a_socket_goes_offline("READS READS:socket=0");
