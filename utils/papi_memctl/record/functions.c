@@ -41,6 +41,7 @@ struct thread {
     pid_t tid;
     uint32_t function;
     unsigned n_changes;
+    bool is_newborn; /* it was created in that interval, and has had no sample */
 };
 
 struct interval_samples {
@@ -48,6 +49,7 @@ struct interval_samples {
     size_t n_hits;
     uint64_t n_samples, n_lost;
     bool alternates;
+    bool has_brief_thread; /* which came and went without a sample */
 };
 
 struct functions {
@@ -177,14 +179,25 @@ static void count(struct functions *functions, uint32_t id, uint64_t samples)
 static void count_sample(struct functions *functions, const struct activity *sample)
 {
     const uint32_t id = function_of(functions, sample);
-    struct thread *thread = &functions->threads[(unsigned)sample->sample.tid % N_THREAD_BUCKETS];
+    struct thread *thread = &functions->threads[(unsigned)sample->tid % N_THREAD_BUCKETS];
 
     count(functions, id, 1);
-    if (thread->interval != functions->now.number || thread->tid != sample->sample.tid)
-        *thread = (struct thread){.interval = functions->now.number, .tid = sample->sample.tid};
+    if (thread->interval != functions->now.number || thread->tid != sample->tid ||
+        thread->is_newborn)
+        *thread = (struct thread){.interval = functions->now.number, .tid = sample->tid};
     else if (thread->function != id && ++thread->n_changes > 1)
         functions->now.alternates = true;
     thread->function = id;
+}
+
+static void follow_thread(struct functions *functions, const struct activity *activity)
+{
+    struct thread *thread = &functions->threads[(unsigned)activity->tid % N_THREAD_BUCKETS];
+
+    if (activity->kind == ACTIVITY_FORK)
+        *thread = (struct thread){functions->now.number, activity->tid, .is_newborn = true};
+    else if (activity->kind == ACTIVITY_EXIT && thread->tid == activity->tid && thread->is_newborn)
+        functions->now.has_brief_thread |= thread->interval + 1 >= functions->now.number;
 }
 
 /*
@@ -196,11 +209,12 @@ static void count_unseen(struct functions *functions)
     const uint64_t cpu_ns = timers_cpu_ns(functions->timers);
     const uint64_t n_due = cpu_ns / functions->period_ns - functions->cpu_ns / functions->period_ns;
     const uint64_t n_seen = functions->now.n_samples + functions->now.n_lost;
+    const uint64_t n_unseen = n_due > n_seen ? n_due - n_seen : 0;
 
     functions->cpu_ns = cpu_ns;
-    if (n_due >= n_seen + MIN_UNSEEN_SAMPLES &&
-        100 * (n_due - n_seen) >= MIN_UNSEEN_PERCENT * n_due)
-        count(functions, id_of(functions, "[unsampled]"), n_due - n_seen);
+    if (functions->now.has_brief_thread ||
+        (n_unseen >= MIN_UNSEEN_SAMPLES && 100 * n_unseen >= MIN_UNSEEN_PERCENT * n_due))
+        count(functions, id_of(functions, "[unsampled]"), n_unseen > 0 ? n_unseen : 1);
 }
 
 /* ---- Writing ---- */
@@ -240,13 +254,15 @@ void functions_interval(struct functions *functions)
     const size_t n = timers_read(functions->timers, &activities);
 
     functions->now = (struct interval_samples){.number = functions->now.number + 1};
-    for (size_t i = 0; i < n; i++)
+    for (size_t i = 0; i < n; i++) {
+        follow_thread(functions, &activities[i]);
         if (activities[i].kind == ACTIVITY_SAMPLE)
             count_sample(functions, &activities[i]);
         else if (activities[i].kind == ACTIVITY_LOSS)
             functions->now.n_lost += activities[i].n_lost;
         else
             mappings_follow(&functions->mappings, &activities[i]);
+    }
     count_unseen(functions);
     if (functions->now.n_samples || functions->now.n_lost)
         write_samples(functions);

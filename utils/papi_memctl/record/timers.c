@@ -65,7 +65,7 @@ union ring_entry {
     } mmap;
     struct {
         struct perf_event_header header;
-        int32_t pid, parent;
+        int32_t pid, parent, tid;
     } task;
     struct {
         struct perf_event_header header;
@@ -224,7 +224,7 @@ static void decode(struct timers *timers, const union ring_entry *entry, uint64_
     switch (header.type) {
     case PERF_RECORD_SAMPLE:
         activity.kind = ACTIVITY_SAMPLE;
-        activity.sample.tid = entry->sample.tid;
+        activity.tid = entry->sample.tid;
         activity.sample.address = entry->sample.depth >= 2 ? entry->sample.address : 0;
         activity.sample.is_in_kernel =
             (header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL;
@@ -246,6 +246,7 @@ static void decode(struct timers *timers, const union ring_entry *entry, uint64_
     case PERF_RECORD_FORK:
     case PERF_RECORD_EXIT:
         activity.kind = header.type == PERF_RECORD_FORK ? ACTIVITY_FORK : ACTIVITY_EXIT;
+        activity.tid = entry->task.tid;
         activity.parent = entry->task.parent;
         break;
     default:

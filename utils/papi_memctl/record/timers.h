@@ -29,10 +29,10 @@ struct activity {
     uint64_t time;
     enum activity_kind kind;
     pid_t pid;
+    pid_t tid; /* in a sample, a fork or an exit */
     union {
         struct {
             uint64_t address; /* in user space; of a thread in the kernel, where it entered */
-            pid_t tid;
             bool is_in_kernel;
         } sample;
         uint64_t n_lost;
