@@ -101,6 +101,22 @@ static void check_long_run(void)
     tap_ok(strncmp(content, "\x89PNG", 4) == 0, "as a PNG");
 }
 
+static void check_refusals(void)
+{
+    static char complaints[1024];
+    FILE *const usual = stderr;
+
+    stderr = fmemopen(complaints, sizeof(complaints), "w");
+    tap_is_int(picture_open(&picture, scratch_path("plot.pdf").text), EXIT_BAD_INPUT,
+               "other formats");
+    setenv("PATH", "/nowhere", 1);
+    tap_is_int(picture_open(&picture, scratch_path("plot.png").text), EXIT_NO, "a missing gnuplot");
+    fclose(stderr);
+    stderr = usual;
+    tap_contains(complaints, "ends in .png or .svg", "the first complaint names the formats");
+    tap_contains(complaints, "needs gnuplot", "and the second the program");
+}
+
 int main(void)
 {
     check_title("a'b\"; print `echo x` @m $1 \\n", "a'b\"; print `echo x` @m $1 \\n");
@@ -112,9 +128,6 @@ int main(void)
 
     tap_is_int((long long)count_moves(NAN), (long long)whole + 1, "what was not counted is a gap");
     check_long_run();
-    tap_is_int(picture_open(&picture, scratch_path("plot.pdf").text), EXIT_BAD_INPUT,
-               "other formats");
-    setenv("PATH", "/nowhere", 1);
-    tap_is_int(picture_open(&picture, scratch_path("plot.png").text), EXIT_NO, "a missing gnuplot");
+    check_refusals();
     return tap_done();
 }
