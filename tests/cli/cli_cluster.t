@@ -22,6 +22,9 @@ my $rival  = 'perf stat -a -o /dev/null -e ' . join q{,}, map { "uncore_imc_1/ev
 
 sub await ($line) { return "until grep -qs '^$line\$' $file; do sleep 0.05; done" }
 
+# A reading that raced the traffic has only some boxes' share. The second file from now began later.
+my $later_file = "for i in 1 2; do rm $file; " . await('memctl_counting 1') . "; done; cat $file";
+
 # Rank N starts when rank N-1 has ended, and injects 10^N reads on each channel.
 my $rank = <<'END';
 until test $PMI_RANK = 0 -o -e /tmp/ended$((PMI_RANK - 1)); do sleep 0.05; done
@@ -45,14 +48,14 @@ my $guest = boot(
     waiting => "mkdir /tmp/text; $rival sh -c "
       . quote("$export 2>/tmp/log & echo \$! >/tmp/pid; " . await('memctl_faults_total ..') . "; cat $file"),
     counting => join('; ', await('memctl_counting 1'), ctl('traffic 1000 300', 'traffic 50 7 1 2'),
-        await('memctl_write.*socket="1",channel="2"} 19648'), "cat $file"),
+        await('memctl_write.*socket="1",channel="2"} 19648'), $later_file),
     scraped => "$tools/prometheus-node-exporter --collector.disable-defaults --collector.textfile "
       . '--collector.textfile.directory=/tmp/text --web.listen-address=127.0.0.1:9100 & '
       . 'until exec 3<>/dev/tcp/127.0.0.1/9100; do kill -0 $! || exit; sleep 0.3; done; '
       . q{printf 'GET /metrics HTTP/1.0\r\n\r\n' >&3; cat <&3; kill $!},
     jump => join('; ', "grep faults_total $file | tail -n 1", ctl('add 0 0 0 0x10000000000'),
         'until grep -q jumped /tmp/log; do sleep 0.05; done', 'sleep 0.3', await('memctl_counting 1'),
-        ctl('traffic 1 0'), await('memctl_read.*socket="1",channel="3"} 64064'), "cat $file"),
+        ctl('traffic 1 0'), await('memctl_read.*socket="1",channel="3"} 64064'), $later_file),
     ended => 'p=$(cat /tmp/pid); kill $p; while grep -qs "State:.[RSD]" /proc/$p/status; do sleep 0.1; done; '
       . "cat $file; stat -c '# %a %n' /tmp/text/*; cat /tmp/log >&2",
     events => "$export --per-socket -e " . quote(q{READS,uncore_imc/event=4,umask=12,name=a"b\c/})

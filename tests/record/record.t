@@ -65,8 +65,11 @@ my $guest = boot(
           . quote(ctl('rows 50 30 20')) . '; cat memctl-runs/*/ranks/0/*/*.json'),
     peak => step("PAPI_MEMCTL_PEAK=12 $recorder true; PAPI_MEMCTL_PEAK=nowhere $recorder -o bad true; head -qn 1 memctl-runs/*/*.rec bad/*/*.rec"),
     alone     => step("$recorder $burn; papi_memctl stat --json $burn; $report"),
-    neighbour => step(q{sh -c ': >busy; while :; do :; done' & await 'test -e busy'; }
-          . "$recorder sleep 0.2; papi_memctl stat sleep 0.2; kill \$!; $report"),
+
+    # Two busy CPUs take turns in this guest, which would charge each with the other's time.
+    neighbour => step('taskset -pc 0 $$ >&2; '    ## no critic (RequireInterpolationOfMetachars)
+          . q{sh -c ': >busy; while :; do :; done' & await 'test -e busy'; }
+          . "$recorder sleep 0.3; papi_memctl stat sleep 0.3; kill \$!; $report"),
 
     delay => step('papi_memctl stat --json -D 500 --log-fd 5 5>&1 sh -c '
           . quote(ctl('traffic 1000 0') . '; sleep 1; ' . ctl('traffic 10 0'))),
@@ -127,7 +130,8 @@ subtest 'the peak' => sub {
 subtest 'was I alone?' => sub {
     ok !report_of('alone')->{nodes}[0]{crowded}, 'record: a busy command is';
     is((records($guest->{alone}{stderr}))[0]{other_cpu_share}, 0, 'stat agrees');
-    ok report_of('neighbour')->{nodes}[0]{crowded}, 'record: one that sleeps beside a busy loop is not';
+    ok report_of('neighbour')->{nodes}[0]{crowded}, 'record: one that sleeps beside a busy loop is not'
+      or diag $guest->{neighbour}{stdout};
     like $guest->{neighbour}{stderr}, qr/Not alone: other processes used \d+%/, 'stat agrees';
 };
 
